@@ -1,0 +1,12 @@
+"""Finds sarcasm and says why; writes sarcastic replies and explains them.
+
+The names exported here are the public interface. Submodules may change between releases.
+"""
+
+from deadpan.commonsense.model import Commonsense
+from deadpan.commonsense.relations import Inferences
+from deadpan.detection.detector import Detector
+from deadpan.detection.verdict import Evidence, Verdict
+from deadpan.errors import DeadpanError
+
+__all__ = ["Commonsense", "DeadpanError", "Detector", "Evidence", "Inferences", "Verdict"]

@@ -1,0 +1,1 @@
+"""What follows from an everyday event: the model under detection and replies."""

@@ -1,0 +1,102 @@
+"""The bundled commonsense model. It ranks a bank of answers rather than generating them."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deadpan.commonsense.relations import Answer
+from deadpan.models.folder import ModelFolder, ModelName
+from deadpan.models.runner import Runner
+from deadpan.text.windows import LONGEST_PASSAGE
+
+BANK = "bank.json"
+SHORTLIST = 40
+"""How many answers per relation the network returns."""
+
+_UNINFORMATIVE = {"a", "an", "the", "to", "their", "some", "someone", "someone's", "be", "get"}
+
+
+class Ranker:
+    """One encoder pass gives the text's embedding and a shortlist for each relation."""
+
+    def __init__(self, model: ModelName = "default") -> None:
+        self.folder = ModelFolder.open(model, "commonsense", {"default": "ranker"})
+        self._runner = Runner(self.folder)
+        self._banks: dict[str, list[str]] = json.loads(self.folder.read(BANK))
+        self._consensus: dict[str, float] = self.folder.manifest["consensus"]
+        self._words = {name: _word_ids(self._banks[name]) for name in self._consensus}
+
+    def embed(self, forms: Sequence[str]) -> NDArray[np.float32]:
+        """The unit-length embedding of one passage's word forms."""
+        return self._runner.run(forms[:LONGEST_PASSAGE], ["embedding"])[0]
+
+    def answers(
+        self, forms: Sequence[str], relations: Sequence[str], top: int
+    ) -> dict[str, list[Answer]]:
+        """Up to `top` answers per relation, best first, none of which only repeats the text."""
+        names = [f"{relation}.{part}" for relation in relations for part in ("ids", "chances")]
+        outputs = self._runner.run(forms[:LONGEST_PASSAGE], names)
+        said = {_stem(form) for form in forms}
+        found = {}
+        for relation, ids, chances in zip(relations, outputs[::2], outputs[1::2], strict=True):
+            ranked: list[Answer] = []
+            for index in self._order(relation, ids, chances):
+                phrase = self._banks[relation][ids[index]]
+                if not _repeats(phrase, said):
+                    ranked.append((phrase, float(chances[index])))
+                if len(ranked) == top:
+                    break
+            found[relation] = ranked
+        return found
+
+    def _order(
+        self, relation: str, ids: NDArray[np.int64], chances: NDArray[np.float32]
+    ) -> Sequence[int]:
+        """Favour an answer that shares words with the other likely ones: their votes are split."""
+        if relation not in self._consensus:
+            return range(len(ids))
+        words = self._words[relation][ids]
+        present = np.zeros((len(ids), words.size), dtype=np.float32)
+        _, columns = np.unique(words, return_inverse=True)
+        present[np.arange(len(ids))[:, None], columns.reshape(words.shape)] = words > 0
+        sizes = present.sum(1)
+        overlap = 2 * (present @ present.T) / (sizes + sizes[:, None])
+        votes = overlap ** self._consensus[relation] @ chances
+        return list(np.argsort(-votes, kind="stable"))
+
+
+def _word_ids(bank: list[str]) -> NDArray[np.int32]:
+    """(answers, longest) numbers for each answer's words, padded with 0."""
+    numbers: dict[str, int] = {}
+    rows = [[numbers.setdefault(w, len(numbers) + 1) for w in phrase.split()] for phrase in bank]
+    width = max(map(len, rows))
+    return np.array([row + [0] * (width - len(row)) for row in rows], dtype=np.int32)
+
+
+def _repeats(phrase: str, said: set[str]) -> bool:
+    return all(_stem(word) in said for word in phrase.split() if word not in _UNINFORMATIVE)
+
+
+@lru_cache(maxsize=1 << 15)
+def _stem(word: str) -> str:
+    word = _PAST.get(word, word)
+    for ending in ("ing", "ied", "ies", "ed", "es", "s", "e", "y"):
+        if word.endswith(ending) and len(word) > len(ending) + 1:
+            word = word.removesuffix(ending)
+            break
+    return word[:-1] if word[-2:] == word[-1] * 2 else word
+
+
+# Irregular past tenses of the verbs that open most answers.
+_PAST = {
+    "ate": "eat", "bought": "buy", "broke": "break", "brought": "bring", "built": "build",
+    "came": "come", "caught": "catch", "drank": "drink", "drove": "drive", "fell": "fall",
+    "felt": "feel", "flew": "fly", "forgot": "forget", "found": "find", "gave": "give",
+    "had": "have", "has": "have", "heard": "hear", "left": "leave", "lost": "lose", "made": "make",
+    "met": "meet", "paid": "pay", "ran": "run", "sat": "sit", "saw": "see", "sent": "send",
+    "slept": "sleep", "sold": "sell", "spent": "spend", "threw": "throw", "told": "tell",
+    "took": "take", "went": "go", "woke": "wake", "won": "win", "wrote": "write",
+}  # fmt: skip

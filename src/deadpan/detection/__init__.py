@@ -1,0 +1,1 @@
+"""Finding sarcasm and saying why."""

@@ -1,0 +1,1 @@
+"""Benchmark data and the figures measured on it."""

@@ -1,0 +1,1 @@
+"""Model folders: their format, how they run, and the bundled ones."""

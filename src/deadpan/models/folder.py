@@ -1,0 +1,83 @@
+"""A model is a folder: a manifest, a network and a tokenizer. Nothing in it is pickled."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from deadpan.errors import DeadpanError
+
+FORMAT = 1
+BUNDLED = Path(__file__).with_name("bundled")
+MANIFEST = "manifest.json"
+NETWORK = "model.onnx"
+TOKENIZER = "tokenizer.json"
+
+ModelName = str | os.PathLike[str]
+"""A bundled model's name, or the path of a model folder."""
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """An opened folder whose format this release can read."""
+
+    path: Path
+    manifest: dict[str, Any]
+
+    @classmethod
+    def open(cls, model: ModelName, kind: str, bundled: Mapping[str, str]) -> "ModelFolder":
+        """Open a model of one `kind`. `bundled` maps the names users give to bundled folders."""
+        named = isinstance(model, str) and model in bundled
+        path = BUNDLED / bundled[str(model)] if named else Path(model).expanduser()
+        if not (path / MANIFEST).is_file():
+            raise DeadpanError(
+                f"'{model}' is not a {kind} model. Give one of the bundled names "
+                f"({', '.join(bundled)}) or a folder that holds {MANIFEST}."
+            )
+        try:
+            manifest = json.loads((path / MANIFEST).read_bytes())
+            version, its_kind = int(manifest["format"]), manifest["kind"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise DeadpanError(f"{path / MANIFEST} is damaged. Copy the folder again.") from error
+        if version > FORMAT:
+            raise DeadpanError(
+                f"{path} has format {version}, and this release reads up to {FORMAT}. "
+                "Upgrade Deadpan."
+            )
+        if its_kind != kind:
+            raise DeadpanError(f"{path} holds a {its_kind} model. Give a {kind} model here.")
+        return cls(path, manifest)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the model's answers could: the manifest holds every file's hash."""
+        return _sha256(json.dumps(self.manifest, sort_keys=True).encode())[:16]
+
+    def read(self, name: str) -> bytes:
+        """The bytes of one of the folder's files, checked against the manifest."""
+        path = self.path / name
+        content = path.read_bytes() if path.is_file() else b""
+        if _sha256(content) != self.manifest["files"].get(name):
+            raise DeadpanError(f"{path} is missing or damaged. Copy the model folder again.")
+        return content
+
+
+def write_folder(path: Path, manifest: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
+    """Write a model folder. The manifest goes last, so a folder that has one is whole."""
+    path.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (path / name).write_bytes(content)
+    hashes = {name: _sha256(content) for name, content in files.items()}
+    write_manifest(path, {"format": FORMAT, **manifest, "files": hashes})
+
+
+def write_manifest(path: Path, manifest: Mapping[str, Any]) -> None:
+    """Replace the manifest of the folder at `path`."""
+    (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

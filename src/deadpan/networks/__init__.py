@@ -1,0 +1,1 @@
+"""PyTorch architectures. Needs the `train` extra."""

@@ -1,0 +1,1 @@
+"""From raw text to words that remember where they came from."""

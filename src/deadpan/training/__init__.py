@@ -1,0 +1,1 @@
+"""Fitting networks and turning them into model folders. Needs the `train` extra."""

@@ -1,0 +1,91 @@
+"""The training loop that every network shares."""
+
+import logging
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_CHECKPOINT_SECONDS = 180
+_SORTING_POOL = 50
+
+
+def length_batches(
+    rows: Sequence[T], length: Callable[[T], int], size: int, rng: random.Random
+) -> list[list[T]]:
+    """Shuffled batches of rows of similar length, so that little time goes on padding."""
+    shuffled = rng.sample(list(rows), len(rows))
+    batches = []
+    for start in range(0, len(shuffled), size * _SORTING_POOL):
+        pool = sorted(shuffled[start : start + size * _SORTING_POOL], key=length)
+        batches += [pool[i : i + size] for i in range(0, len(pool), size)]
+    rng.shuffle(batches)
+    return batches
+
+
+def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
+    """Rows of integers as one tensor of shape (rows, longest)."""
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
+
+
+def fit(
+    network: nn.Module,
+    batches: Sequence[T],
+    loss_of: Callable[[T], Tensor],
+    rates: dict[str, float],
+    checkpoint: Path,
+    *,
+    final_rate: float = 0.0,
+) -> None:
+    """Take one AdamW step per batch, going on from `checkpoint` if it exists.
+
+    `rates` maps prefixes of parameter names to peak learning rates; the longest match counts.
+    The rate warms up, then falls in a line to `final_rate` times its peak.
+    """
+    groups: dict[str, list[nn.Parameter]] = {prefix: [] for prefix in rates}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            groups[max(filter(name.startswith, rates), key=len)].append(parameter)
+    optimiser = torch.optim.AdamW(
+        [{"params": groups[prefix], "peak": rate} for prefix, rate in rates.items()], fused=True
+    )
+    done = 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(state["network"])
+        done = state["step"]
+        if done < len(batches):
+            optimiser.load_state_dict(state["optimiser"])
+
+    warm_up = max(1, min(100, len(batches) // 15))
+    saved_at = time.monotonic()
+    losses = []
+    network.train()
+    for step, batch in enumerate(batches[done:], done + 1):
+        torch.manual_seed(step)  # dropout repeats exactly after a resume
+        scale = min(step / warm_up, 1 - (1 - final_rate) * (step - 1) / len(batches))
+        for group in optimiser.param_groups:
+            group["lr"] = group["peak"] * scale
+        loss = loss_of(batch)
+        loss.backward()
+        for parameters in groups.values():
+            nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step == len(batches) or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            torch.save({**state, "step": step}, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+            log.info("step %d of %d, loss %.4f", step, len(batches), sum(losses) / len(losses))
+            saved_at, losses = time.monotonic(), []
+    network.eval()

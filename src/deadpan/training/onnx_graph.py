@@ -1,0 +1,149 @@
+"""Writing int8 ONNX graphs with onnxruntime's fused operators.
+
+A traced export has to be pattern-matched back into fused attention, which breaks as libraries
+change. Writing the few operators directly always gives the fast graph. Activations are
+(1, length, width) throughout: one text per call.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+from transformers import PretrainedConfig
+
+Array = NDArray[Any]
+
+_FUSED = {"BiasGelu", "DynamicQuantizeMatMul", "QAttention", "SkipLayerNormalization"}
+_WEIGHT_LIMIT = 63  # seven bits ("reduce_range"), or sums overflow on processors without VNNI
+
+
+class Graph:
+    """A graph under construction. Methods take and return the names of values."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.weights = {k: v.detach().cpu().numpy() for k, v in network.state_dict().items()}
+        self._nodes: list[Any] = []
+        self._constants: list[TensorProto] = []
+
+    def constant(self, value: Array | Sequence[int] | int, name: str = "") -> str:
+        """Store a value; Python integers become int64."""
+        name = name or f"c{len(self._constants)}"
+        array = np.asarray(value, dtype=getattr(value, "dtype", np.int64))
+        self._constants.append(numpy_helper.from_array(array, name))
+        return name
+
+    def weight(self, name: str) -> str:
+        """Store one of the network's parameters as it is."""
+        return self.constant(self.weights[name], name)
+
+    def ops(self, kind: str, count: int, *inputs: str, **attributes: object) -> list[str]:
+        """Add an operator with `count` outputs."""
+        outputs = [f"v{len(self._nodes)}.{index}" for index in range(count)]
+        domain = "com.microsoft" if kind in _FUSED else None
+        self._nodes.append(
+            helper.make_node(kind, inputs, outputs, None, None, domain, **attributes)
+        )  # type: ignore[arg-type]
+        return outputs
+
+    def op(self, kind: str, *inputs: str, **attributes: object) -> str:
+        """Add an operator with one output."""
+        return self.ops(kind, 1, *inputs, **attributes)[0]
+
+    def product(self, x: str, matrix: Array, bias: Array | None = None, name: str = "") -> str:
+        """x @ matrix.T + bias in int8, for an (out, in) matrix."""
+        offset = [] if bias is None else ["", self.constant(bias, name and f"{name}.bias")]
+        return self.op("DynamicQuantizeMatMul", x, *self._quantised(matrix, name), *offset)
+
+    def linear(self, x: str, name: str) -> str:
+        """One of the network's linear layers, in int8."""
+        bias = self.weights.get(f"{name}.bias")
+        return self.product(x, self.weights[f"{name}.weight"], bias, name)
+
+    def exact_linear(self, x: str, name: str) -> str:
+        """A linear layer in float, for the narrow ones whose output is a result."""
+        matrix = self.op("Transpose", self.weight(f"{name}.weight"))
+        return self.op("Add", self.op("MatMul", x, matrix), self.weight(f"{name}.bias"))
+
+    def lookup(self, ids: str, name: str) -> str:
+        """Rows of an embedding table stored as int8 with a scale per row."""
+        table = self.weights[f"{name}.weight"]
+        scales = np.abs(table).max(1, keepdims=True).clip(1e-8) / 127
+        stored = self.constant((table / scales).round().astype(np.int8), f"{name}.weight")
+        rows = self.op("Cast", self.op("Gather", stored, ids), to=TensorProto.FLOAT)
+        rows = self.op("Mul", rows, self.op("Gather", self.constant(scales, f"{name}.scale"), ids))
+        return self.op("Unsqueeze", rows, self.constant([0]))
+
+    def encoder(self, pieces: str, name: str, config: PretrainedConfig) -> list[str]:
+        """The hidden states of a BERT or RoBERTa encoder, from its embeddings to its last layer."""
+        return self.stack(self.lookup(pieces, f"{name}.embeddings.word_embeddings"), name, config)
+
+    def stack(self, x: str, name: str, config: PretrainedConfig) -> list[str]:
+        """`encoder`, for input that is already embedded."""
+        first = config.pad_token_id + 1 if config.model_type == "roberta" else 0
+        table = self.weights[f"{name}.embeddings.position_embeddings.weight"][first:]
+        table = table + self.weights[f"{name}.embeddings.token_type_embeddings.weight"][0]
+        positions = self.op(
+            "Slice",
+            self.constant(table[None], f"{name}.embeddings.positions"),
+            self.constant([0]),
+            self.op("Shape", x, start=1, end=2),
+            self.constant([1]),
+        )
+        states = [self._add_and_norm(x, positions, f"{name}.embeddings", config)]
+        for index in range(config.num_hidden_layers):
+            states.append(self._layer(states[-1], f"{name}.encoder.layer.{index}", config))
+        return states
+
+    def serialise(self, inputs: Sequence[str], outputs: Mapping[str, tuple[str, int]]) -> bytes:
+        """The finished model. Inputs are int64 vectors; outputs map a name to a value and type."""
+        renames = [helper.make_node("Identity", [v], [name]) for name, (v, _) in outputs.items()]
+        graph = helper.make_graph(
+            self._nodes + renames,
+            "deadpan",
+            [helper.make_tensor_value_info(n, TensorProto.INT64, ["length"]) for n in inputs],
+            [helper.make_tensor_value_info(n, kind, None) for n, (_, kind) in outputs.items()],
+            self._constants,
+        )
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(
+            helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+        )
+
+    def _quantised(self, matrix: Array, name: str) -> tuple[str, str]:
+        scales = np.abs(matrix).max(1).clip(1e-8) / _WEIGHT_LIMIT
+        return (
+            self.constant((matrix.T / scales).round().astype(np.int8), name and f"{name}.weight"),
+            self.constant(scales, name and f"{name}.scale"),
+        )
+
+    def _add_and_norm(self, x: str, skip: str, name: str, config: PretrainedConfig) -> str:
+        gain, offset = (self.weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        epsilon = config.layer_norm_eps
+        return self.op("SkipLayerNormalization", x, skip, gain, offset, epsilon=epsilon)
+
+    def _layer(self, x: str, name: str, config: PretrainedConfig) -> str:
+        attention = f"{name}.attention.self"
+        matrix, bias = (
+            np.concatenate(
+                [self.weights[f"{attention}.{p}.{part}"] for p in ("query", "key", "value")]
+            )
+            for part in ("weight", "bias")
+        )
+        stored, scales = self._quantised(matrix, attention)
+        codes, scale, zero = self.ops("DynamicQuantizeLinear", 3, x)
+        offset = self.constant(bias, f"{attention}.bias")
+        heads = config.num_attention_heads
+        mixed = self.op(
+            "QAttention", codes, stored, offset, scale, scales, "", zero, num_heads=heads
+        )
+        mixed = self.linear(mixed, f"{name}.attention.output.dense")
+        x = self._add_and_norm(mixed, x, f"{name}.attention.output", config)
+        inner = f"{name}.intermediate.dense"
+        wide = self.product(x, self.weights[f"{inner}.weight"], name=inner)
+        wide = self.op("BiasGelu", wide, self.weight(f"{inner}.bias"))
+        return self._add_and_norm(
+            self.linear(wide, f"{name}.output.dense"), x, f"{name}.output", config
+        )
