@@ -1,0 +1,1 @@
+"""Sarcastic replies: negation, patterns, ranking, explanation and tact."""
