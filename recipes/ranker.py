@@ -21,8 +21,8 @@ from recipes.ranker_data import TASKS, Targets, atomic_events, retell, situation
 
 WIDTH = 192
 LONGEST = 48
-CONSENSUS = {"xNeed": 2.0, "xEffect": 2.0}  # powers of the word overlap, chosen on dev
-STAGES = {"events": 2, "situations": 2}  # epochs; the second stage keeps the events in
+CONSENSUS = {"xNeed": 2.0, "xEffect": 1.0}  # powers of the word overlap, chosen on dev
+STAGES = {"events": 2, "situations": 3}  # epochs; the second stage keeps the events in
 
 Row = tuple[list[int], Targets]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.downloads import benchmark_file
-from deadpan.text.normalise import forms_of, split_words
+from deadpan.text.normalise import forms_of, without_markers
 
 _GHOSH_TEST, _GHOSH_TRAIN = 4121, 33373
 _LEAKING_TAGS = re.compile(r"#(?:not|sarcas\w*|iron(?:y|ic)\w*)\b", re.IGNORECASE)
@@ -43,9 +43,7 @@ def part_of(text: str) -> str:
 
 def strip_markers(text: str) -> str:
     """`text` without the markers that give its label away, and with whitespace collapsed."""
-    for marker in reversed(split_words(text).markers):
-        text = text[: marker.start] + text[marker.end :]
-    return " ".join(_LEAKING_TAGS.sub("", text).split())
+    return " ".join(_LEAKING_TAGS.sub("", without_markers(text)).split())
 
 
 def load_dataset(name: str) -> Splits:

@@ -94,6 +94,14 @@ def forms_of(text: str) -> list[str]:
     return [word.form for word in split_words(text).words]
 
 
+def without_markers(text: str) -> str:
+    """`text` less its explicit sarcasm markers."""
+    markers = split_words(text).markers
+    starts = [0, *(marker.end for marker in markers)]
+    ends = [*(marker.start for marker in markers), len(text)]
+    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
 def join_forms(forms: Iterable[str]) -> str:
     """Word forms as running text, for tools that have a tokenizer of their own."""
     return _SPACE_BEFORE_STOP.sub("", " ".join(forms))

@@ -1,0 +1,1 @@
+"""Timings. Run them on an idle machine; see docs/speed.md."""

@@ -1,0 +1,62 @@
+"""Score texts with the teacher, in int8: `python -m recipes.teacher_scores`.
+
+The teacher is too large to keep, so its scores are committed, keyed by text hash: those of the
+distillation mixture, and those of the test sets for the model card.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnx import TensorProto
+
+from deadpan.models.runner import open_session
+from deadpan.text.inputs import map_texts
+from deadpan.text.normalise import join_forms
+from deadpan.training.onnx_graph import Graph
+from recipes import OWN_DATA, RUNS, start_log
+from recipes.mixture import TEACHER_SCORES, short_key, texts
+from recipes.sources import read_csv, source
+from recipes.teacher import Teacher
+
+TEACHER_TEST_SCORES = OWN_DATA / "teacher-test-scores.csv"
+TEST_SETS = ("isarcasmeval", "semeval18", "contrast")
+LONGEST = 256
+
+
+def int8_network(teacher: Teacher) -> bytes:
+    """`Teacher.forward` and a sigmoid, as ONNX."""
+    g = Graph(teacher)
+    mean = g.op("ReduceMean", g.encoder("pieces", "encoder", teacher.encoder.config)[-1], axes=[1])
+    score = g.op("Sigmoid", g.exact_linear(mean, "classifier"))
+    return g.serialise(["pieces"], {"score": (score, TensorProto.FLOAT)})
+
+
+def main() -> None:
+    """Append the scores that each file lacks."""
+    teacher = Teacher()
+    teacher.load_state_dict(torch.load(RUNS / "teacher-trusted.pt")["network"])
+    session = open_session(int8_network(teacher))
+
+    def score(pieces: object) -> float:
+        return float(session.run(None, {"pieces": np.array(pieces)[:LONGEST]})[0].item())
+
+    def append(path: Path, keyed: Iterable[tuple[str, str]]) -> None:
+        if not path.exists():
+            path.write_text("key,score\n", encoding="utf-8")
+        known = {row["key"] for row in read_csv(path)}
+        todo = {key: text for key, text in sorted(keyed) if key not in known}
+        start_log().info("%s: %d texts", path.name, len(todo))
+        scores = map_texts(score, map(teacher.pieces, todo.values()), None)
+        with path.open("a", encoding="utf-8", buffering=1) as file:
+            for key, value in zip(todo, scores, strict=True):
+                file.write(f"{key},{value:.3f}\n")
+
+    append(TEACHER_SCORES, ((text.key, join_forms(text.forms)) for text in texts("distil")))
+    tests = (row.text for name in TEST_SETS for row in source(name).test)
+    append(TEACHER_TEST_SCORES, ((short_key(text), text) for text in tests))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""The contract that both bundled detectors keep."""
+
+import itertools
+import json
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deadpan import DeadpanError, Detector
+
+SARCASTIC = "Oh great, my train is cancelled again. Just what I needed."
+SINCERE = "The parcel arrived on Tuesday and the colour matches the photo."
+
+
+@pytest.fixture(scope="module", params=["default", "fast"])
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def detector(name):
+    return Detector.load(name)
+
+
+def test_tells_plain_cases_apart(detector):
+    assert detector.detect(SARCASTIC).sarcastic is True
+    assert detector.detect(SINCERE).sarcastic is False
+
+
+def test_record_has_the_documented_fields(detector, name):
+    verdict = detector.detect(SARCASTIC)
+    record = json.loads(json.dumps(verdict.to_dict()))
+    assert list(record) == [
+        "text", "sarcastic", "probability", "sentence", "effect", "reaction", "explanation",
+        "evidence", "warnings", "error",
+    ]  # fmt: skip
+    assert list(record["evidence"][0]) == ["word", "start", "end", "weight", "mask"]
+    added = [word.word for word in verdict.evidence if word.start is None]
+    if name == "fast":
+        assert (verdict.effect, verdict.reaction, verdict.graph, added) == (None, None, None, [])
+        assert all(word.mask is None for word in verdict.evidence)
+    else:
+        assert added[:2] == ["then", "may"]
+        assert " ".join(added).endswith(f"and I feel {verdict.reaction}")
+        assert all(0 <= word.mask <= 1 for word in verdict.evidence)
+        assert len(verdict.graph) > len(verdict.evidence) / 2
+        assert verdict.effect in verdict.explanation
+
+
+def test_a_marker_decides_and_is_the_evidence(detector):
+    verdict = detector.detect(f"{SINCERE} /s")
+    assert (verdict.sarcastic, verdict.probability) == (True, 1.0)
+    assert verdict.strongest(1)[0].word == "/s"
+    assert detector.detect("#sarcasm").sarcastic is True
+
+
+def test_finds_a_last_sentence_after_three_hundred_plain_ones(detector):
+    plain = " ".join(f"Order {n} was packed and sent to the depot." for n in range(300))
+    last = "I just love being on hold for three hours, thanks so much."
+    verdict = detector.detect(f"{plain} {last}")
+    assert verdict.sarcastic
+    assert verdict.sentence.endswith(last)
+    assert verdict.strongest(1)[0].start > len(plain)
+    assert not detector.detect(plain).sarcastic
+
+
+def test_a_record_does_not_depend_on_its_company(name):
+    texts = [f"{start} number {n}" for n in range(40) for start in (SARCASTIC, SINCERE)]
+    alone = [Detector.load(name).detect(texts[7])]
+    forwards = list(Detector.load(name).detect_many(texts, workers=1))
+    backwards = list(Detector.load(name).detect_many(reversed(texts), workers=4))
+    assert forwards == backwards[::-1]
+    assert forwards[7:8] == alone
+
+
+@pytest.mark.parametrize("container", [list, iter, np.array, pd.Series])
+def test_many_takes_any_iterable(detector, container):
+    verdicts = list(detector.detect_many(container([SINCERE, "NA"])))
+    assert [(v.text, type(v.text), v.error) for v in verdicts] == [
+        (SINCERE, str, None),
+        ("NA", str, None),
+    ]
+
+
+def test_many_is_lazy(detector):
+    assert next(detector.detect_many(itertools.repeat(SINCERE))).text == SINCERE
+
+
+@pytest.mark.parametrize("wrong", ["one string", b"bytes", pd.DataFrame({"text": ["a"]}), 3])
+def test_many_refuses_what_is_not_a_sequence_of_texts(detector, wrong):
+    with pytest.raises(DeadpanError, match="expected"):
+        detector.detect_many(wrong)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("", "empty"), (" \n", "empty"), (None, "missing"), (math.nan, "missing"),
+     (pd.NA, "missing"), (7, "type int"), pytest.param("a" * 100_001, "limit", id="long")],
+)  # fmt: skip
+def test_unusable_text_gets_an_error_and_no_result(detector, value, cause):
+    verdict = detector.detect(value)
+    assert cause in verdict.error
+    assert (verdict.sarcastic, verdict.probability, verdict.evidence) == (None, None, None)
+
+
+def test_base_rate_scales_the_odds(detector):
+    text = "Well, that was something."
+    low, high = (detector.detect(text, base_rate=rate).probability for rate in (0.2, 0.5))
+    assert high / (1 - high) == pytest.approx(4 * low / (1 - low), rel=0.05)
+
+
+def test_threshold(detector):
+    assert detector.detect(SINCERE, threshold=0).sarcastic is True
+    for options in ({"threshold": 50}, {"threshold": math.nan}, {"base_rate": 0}):
+        with pytest.raises(DeadpanError):
+            detector.detect_many([], **options)
+
+
+@settings(derandomize=True, max_examples=80, deadline=None)
+@given(st.text(st.characters() | st.sampled_from(" .!🙄#@<>&;\ud800"), min_size=1, max_size=300))
+def test_evidence_points_into_any_text(detector, text):
+    verdict = detector.detect(text)
+    assert (verdict.error is None) == bool(text.strip())
+    for word in verdict.evidence or ():
+        assert word.start is None or text[word.start : word.end] == word.word
+        assert math.isfinite(word.weight)
+
+
+def test_the_longest_passage_fits_the_encoder(detector):
+    assert detector.detect("zqxjkvbwpf" * 4 + " zqxjkvbwpfzqxjkvbwpf" * 71).error is None
+
+
+def test_detection_imports_no_training_library():
+    code = (
+        "import sys, deadpan; deadpan.Detector.load().detect('Hello');"
+        "print({'torch', 'transformers', 'spacy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
