@@ -8,5 +8,18 @@ from deadpan.commonsense.relations import Inferences
 from deadpan.detection.detector import Detector
 from deadpan.detection.verdict import Evidence, Verdict
 from deadpan.errors import DeadpanError
+from deadpan.replies.responder import Responder
+from deadpan.replies.results import Replies, Reply
 
-__all__ = ["Commonsense", "DeadpanError", "Detector", "Evidence", "Inferences", "Verdict"]
+__version__ = "0.1.0"
+__all__ = [
+    "Commonsense",
+    "DeadpanError",
+    "Detector",
+    "Evidence",
+    "Inferences",
+    "Replies",
+    "Reply",
+    "Responder",
+    "Verdict",
+]

@@ -1,0 +1,49 @@
+"""The word list that replies use in place of a parser: `python -m recipes.lexicon`.
+
+Forms and parts of speech come from lemminflect, and valence from VADER. They are tabulated here
+because importing lemminflect imports spaCy wherever that is installed, which takes seconds.
+"""
+
+import gzip
+
+import lemminflect
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+from wordfreq import top_n_list
+
+from deadpan.replies.lexicon import LEXICON
+
+WORDS = 40_000
+
+
+def row(word: str, valence: float) -> str | None:
+    """Word, Penn tags, verb lemma, gerund and valence. MASS marks a noun that needs no article."""
+    tags: set[str] = set()
+    verb = gerund = ""
+    for part, lemmas in lemminflect.getAllLemmas(word).items():
+        for lemma in lemmas if part in ("NOUN", "VERB", "ADJ", "ADV") else ():
+            forms = lemminflect.getAllInflections(lemma, part)
+            if part == "VERB":
+                forms.setdefault("VBN", forms.get("VBD", ()))
+            found = {tag for tag, spellings in forms.items() if word in spellings}
+            if {"NN", "NNS"} <= found:
+                found = {"NN", "MASS"}
+            if part == "VERB" and found and (not verb or "VBD" in found):
+                verb = lemma
+            if "VB" in found:
+                gerund = forms.get("VBG", ("",))[0]
+            tags |= found - {"VBP"}
+    if not tags and not valence:
+        return None
+    return "\t".join([word, " ".join(sorted(tags)), verb, gerund, f"{valence / 4:.2f}"])
+
+
+def main() -> None:
+    """Write the list into the package."""
+    valences = SentimentIntensityAnalyzer().lexicon
+    words = sorted(word for word in top_n_list("en", WORDS) if word.isascii() and word.isalpha())
+    rows = filter(None, (row(word, valences.get(word, 0.0)) for word in words))
+    LEXICON.write_bytes(gzip.compress("\n".join(rows).encode(), mtime=0))
+
+
+if __name__ == "__main__":
+    main()

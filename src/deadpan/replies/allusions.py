@@ -1,0 +1,128 @@
+"""Choosing α: which inferences a reply could deny, and how safe a bet each one is."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from deadpan.commonsense.phrases import turn
+from deadpan.commonsense.relations import VERB_RELATIONS, Answer
+from deadpan.replies.antonyms import Sense, senses
+from deadpan.replies.events import Event, Subject
+from deadpan.replies.lexicon import FUNCTION_WORDS, gerund, tagged, tone
+from deadpan.replies.tact import unsayable
+
+_NEGATIVE = re.compile(r"\b(?:not|no|never|nothing)\b|n't")
+_GRIM = re.compile(r"\b(?:arrest|jail|prison|bleed|blood|hospital|attack|punch|slap|crime|gun|hit)")
+_VAGUE = re.compile(r"\b(?:someone|something|somewhere|it)\b|^(?:smile|frown|look|talk|think)$")
+_EFFORT = re.compile(
+    r"\bhard$|^(?:study|practice|train|save|prepare|plan|rehearse)\b|\b(?:effort|research|plan)$"
+)
+_FITS_ANYTHING = {"happy", "good", "satisfied", "sad", "bad", "upset", "friendly", "responsible"}
+_TONE_WEIGHT = 0.8
+
+
+class Allusion(NamedTuple):
+    """An inference about someone. `strength`, from 0 to 1, joins confidence and specificity."""
+
+    relation: str
+    inference: str
+    subject: Subject
+    strength: float
+    sense: Sense | None = None
+
+    @property
+    def phrase(self) -> str:
+        """The inference with its pronouns turned to the subject."""
+        return turn(self.inference, self.subject.person)
+
+    def slots(self, rng: random.Random) -> dict[str, str]:
+        """The ways in which a pattern can name this inference, its opposite and its subject."""
+        slots = self.subject.slots() | {"inference": self.phrase}
+        if self.relation in VERB_RELATIONS:
+            verb, *rest = self.phrase.split()
+            slots["inference_ing"] = " ".join([gerund(verb), *rest])
+            not_be = "weren't" if slots["is"] == "are" else "wasn't"
+            denial = [not_be] if verb == "be" else ["didn't", verb]
+            slots["didnt_inference"] = " ".join(denial + rest)
+        if self.sense:
+            slots["opposite"] = rng.choice(self.sense.opposites)
+            if self.sense.qualities:
+                slots["quality"] = rng.choice(self.sense.qualities)
+        return slots
+
+
+def usable(relation: str, answers: Sequence[Answer]) -> list[Answer]:
+    """The answers that are decent and can be negated, each with its share of the probability."""
+    total = sum(chance for _, chance in answers) or 1.0
+    return [
+        (phrase, chance / total)
+        for phrase, chance in answers
+        if phrase and not _NEGATIVE.search(phrase) and not unsayable(phrase)
+        if relation in VERB_RELATIONS or _is_gradable(phrase)
+    ]
+
+
+def valence(reactions: Sequence[Answer], forms: Sequence[str]) -> float:
+    """Above 0 for good news and below 0 for bad: the likely feelings, and the text's own words."""
+    felt = sum(
+        chance if sense.news == "good" else -chance
+        for phrase, chance in reactions
+        if (sense := senses().get(("xReact", phrase)))
+    )
+    return felt + _TONE_WEIGHT * max(-1.0, min(1.0, tone(forms)))
+
+
+def best_allusion(
+    relation: str, answers: Sequence[Answer], event: Event, news: str
+) -> Allusion | None:
+    """The strongest of a relation's usable answers. One at odds with the news is a last resort."""
+    if relation in VERB_RELATIONS:
+        found = [
+            Allusion(relation, phrase, event.about, _action(relation, phrase, chance, news))
+            for phrase, chance in answers
+            if not _GRIM.search(phrase)
+        ]
+    else:
+        found = _states(relation, answers, event, news)
+    return max(found, key=lambda allusion: allusion.strength, default=None)
+
+
+def _states(relation: str, answers: Sequence[Answer], event: Event, news: str) -> list[Allusion]:
+    """Near-synonyms split the model's vote, so each gets the probability of its whole sense."""
+    pooled: Counter[Sense | None] = Counter()
+    for phrase, chance in answers:
+        pooled[senses().get((relation, phrase))] += chance * (
+            0.5 if phrase in _FITS_ANYTHING else 1
+        )
+    subject = event.about if relation == "xReact" else event.actor or event.about
+    found = []
+    for phrase, chance in answers:
+        sense = senses().get((relation, phrase))
+        if sense is None or sense.news != news:
+            found.append(Allusion(relation, phrase, subject, 0.1 * chance))
+            continue
+        if relation == "xReact":
+            strength = 0.55 + 0.5 * pooled[sense]  # even an unlikely feeling is of the right kind
+        else:
+            strength = (0.25 + 1.8 * pooled[sense]) * (1.0 if event.actor else 0.4)
+        found.append(Allusion(relation, phrase, subject, min(strength, 1.0), sense))
+    return found
+
+
+def _action(relation: str, phrase: str, chance: float, news: str) -> float:
+    """Denying a step is funny if it took effort, and denying an effect if it suits the news."""
+    if relation == "xNeed":
+        pointed = news == "good" and bool(_EFFORT.search(phrase))
+    else:
+        pointed = tone(phrase.split()) * (1 if news == "good" else -1) > 0.2
+    if _VAGUE.search(phrase):
+        return 0.2 * chance
+    return min(0.2 + 1.8 * chance, 0.9) if pointed else 0.1 + 0.3 * chance
+
+
+def _is_gradable(phrase: str) -> bool:
+    """Whether it can follow "very": "a leader", "in pain" and "better" cannot."""
+    first = phrase.split()[0]
+    return first not in FUNCTION_WORDS and not tagged(first, "JJR")

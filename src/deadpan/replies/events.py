@@ -1,0 +1,187 @@
+"""The event in a message: whom it is about, and how to say it back in the second person."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from deadpan.commonsense.phrases import Person
+from deadpan.replies.clauses import Clause, finite_verb, first_clause, is_adverb, is_name, tokens
+from deadpan.replies.lexicon import (
+    ANYONE,
+    AUXILIARIES,
+    DETERMINERS,
+    entry,
+    gerund,
+    is_known,
+    tagged,
+    word_set,
+)
+from deadpan.replies.statements import statements
+from deadpan.replies.tact import unsayable
+from deadpan.text.normalise import forms_of
+
+_TURNED = {
+    "i": "you", "me": "you", "my": "your", "myself": "yourself", "mine": "yours", "we": "you",
+    "us": "you", "our": "your", "ours": "yours", "ourselves": "yourselves",
+}  # fmt: skip
+_PEOPLE = word_set(
+    "boss manager colleague coworker co-worker roommate flatmate housemate neighbour neighbor "
+    "landlord friend classmate teacher professor brother sister cousin husband wife boyfriend "
+    "girlfriend partner mother father mom mum dad uncle aunt driver waiter stranger guy man woman"
+)
+
+
+class Subject(NamedTuple):
+    """Someone a reply speaks of: what it calls them, and which pronouns stand for them."""
+
+    name: str
+    person: Person
+
+    def slots(self) -> dict[str, str]:
+        """The words that patterns need in order to agree with this subject."""
+        if self.name in ("you", "they"):
+            whom = "you" if self.name == "you" else "them"
+            return {"who": self.name, "whom": whom, "who_is": f"{self.name}'re", "is": "are"}
+        whom = {"he": "him", "she": "her"}.get(self.name, self.name)
+        who_is = f"{self.name}'s" if self.name == self.person else f"{self.name} is"
+        return {"who": self.name, "whom": whom, "who_is": who_is, "is": "is"}
+
+
+YOU = Subject("you", "you")
+
+
+@dataclass(frozen=True)
+class Event:
+    """What a message reports.
+
+    Attributes:
+        forms: the words to draw inferences from.
+        about: whose feelings a reply speaks of.
+        actor: who acted, and so whose traits it speaks of; None if that is unclear.
+        deed: `forms` as the actor would tell them, when the actor is not the writer.
+        clause: the event in the second person: "you lost your keys".
+        doing: the same without its subject: "losing your keys".
+        negated: the same, denied: "you did not lose your keys".
+        excerpt: the words that `clause` covers, if the message says more.
+    """
+
+    forms: list[str]
+    about: Subject = YOU
+    actor: Subject | None = None
+    deed: list[str] | None = None
+    clause: str | None = None
+    doing: str | None = None
+    negated: str | None = None
+    excerpt: list[str] | None = None
+
+    def without_echo(self) -> "Event":
+        """The event, for when its opening clause turns out not to be the news."""
+        return Event(self.forms, self.about)
+
+
+def read_event(text: str) -> Event | None:
+    """The event that `text` reports, or None if it reports none."""
+    found = statements(text)
+    if not found:
+        return None
+    event = Event(forms_of(". ".join(found)))
+    words = tokens(found[0])
+    if unsayable(text):
+        return event
+    if (verb := finite_verb(words)) is not None:
+        event = _with_people(event, words, verb)
+    clause = first_clause(words)
+    turned = _turn(clause) if clause else None
+    if clause is None or turned is None:
+        return event
+    if not clause.whole or len(found) > 1:
+        event = replace(event, excerpt=forms_of(" ".join(clause.words)))
+    if clause.verb is None:
+        return replace(event, doing=" ".join(turned), actor=YOU)
+    return replace(
+        event,
+        clause=" ".join(turned),
+        doing=_doing(turned, clause.verb),
+        negated=_negated(turned, clause.verb),
+    )
+
+
+def _with_people(event: Event, words: list[str], verb: int) -> Event:
+    subject = [word for word in words[:verb] if not is_adverb(word)]
+    first = " ".join(subject[:1]).lower()
+    if first in ("i", "we") or "I" in subject:
+        undergoes = words[verb] in ("was", "were", "saw", "heard", "felt")
+        return event if undergoes else replace(event, actor=YOU)
+    actor = _third_party(subject, words[verb:])
+    if actor is None:
+        return event
+    # The commonsense model describes the writer, so the actor is made to tell the story.
+    retold = {"me": "someone", "us": "someone", "my": "someone's", "our": "someone's"}
+    retold |= dict.fromkeys(("his", "her", "their"), "my")
+    deed = ["i", *(retold.get(form, form) for form in forms_of(" ".join(words[verb:])))]
+    named = first in ("he", "she", "they") or (actor.name.istitle() and first not in _PEOPLE)
+    if named and _TURNED.keys().isdisjoint(event.forms):
+        return Event(deed, actor, actor)
+    return replace(event, actor=actor, deed=deed)
+
+
+def _third_party(subject: list[str], predicate: list[str]) -> Subject | None:
+    said = " ".join(subject).lower()
+    person: Person = "he" if "his" in predicate else "she" if "her" in predicate else "they"
+    if said in ("he", "she", "they"):
+        return Subject(said, "he" if said == "he" else "she" if said == "she" else "they")
+    if said in ("someone", "somebody"):
+        return Subject("they", "they")
+    if subject and all(map(is_name, subject)):
+        return Subject(" ".join(subject), person)
+    if len(subject) in (2, 3) and subject[-1] in _PEOPLE and all(map(is_known, subject)):
+        determiner = {"my": "your", "our": "your", "a": "that", "the": "that"}.get(said.split()[0])
+        return Subject(" ".join([determiner, *subject[1:]]), person) if determiner else None
+    return None
+
+
+def _turn(clause: Clause) -> list[str] | None:
+    """The clause in the second person, word for word, or None if that could go wrong."""
+    words = clause.words
+    if re.search(r"\b(?:you|your|yours|u|I'd|I'll|(?:a|the) mine)\b", " ".join(words), re.I):
+        return None
+    turned: list[str] = []
+    for index, word in enumerate(words):
+        if word in ("am", "was") and "I" in words[:index]:
+            before = next(w for w in reversed(words[:index]) if not is_adverb(w))
+            if before in ("and", "but", "or"):
+                return None  # its subject may be the writer or anything named since
+            word = {"am": "are", "was": "were"}[word] if before == "I" else word
+        turned.append(word if word == "US" else _TURNED.get(word.lower(), word))
+    if not is_name(turned[0]) and (turned[0].istitle() or turned[0] == "A"):
+        turned[0] = turned[0].lower()
+    verb = clause.verb or 0
+    if "and" in words[:verb] and "I" in words[1:verb]:
+        joint = words.index("and")
+        turned[: joint + 2] = ["you", "and", *turned[:joint]]
+    return turned
+
+
+def _is_simple_past(words: list[str], verb: int) -> bool:
+    """One verb in the simple past, so that changing it alone keeps the clause whole."""
+    joined = not word_set("and but or so then not never").isdisjoint(words[1:])
+    return tagged(words[verb], "VBD") and not joined
+
+
+def _doing(words: list[str], verb: int) -> str | None:
+    if words[:verb] not in (["you"], ["you", "just"]) or not _is_simple_past(words, verb):
+        return None
+    return " ".join([gerund(entry(words[verb]).verb), *words[verb + 1 :]])
+
+
+def _negated(words: list[str], verb: int) -> str | None:
+    subject = [word for word in words[:verb] if not is_adverb(word)]
+    rest = words[verb + 1 :]
+    if not subject or subject[0] in ANYONE | (DETERMINERS - {"the", "your"}):
+        return None
+    if _is_simple_past(words, verb):
+        return " ".join([*subject, "did not", entry(words[verb]).verb, *rest])
+    plain = word_set("and but not never no").isdisjoint(rest)
+    if plain and words[verb] in AUXILIARIES & word_set("is are was were"):
+        return " ".join([*subject, words[verb], "not", *rest])
+    return None

@@ -1,0 +1,92 @@
+"""From an event to explained candidates: the paper's Algorithm 1, and the natural style."""
+
+import random
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from deadpan.commonsense.relations import RELATIONS, Answer, CommonsenseModel
+from deadpan.replies.allusions import Allusion, best_allusion, usable, valence
+from deadpan.replies.events import Event
+from deadpan.replies.explanation import explained, explained_quip
+from deadpan.replies.patterns import Pattern, Voice
+from deadpan.replies.results import Reply
+from deadpan.text.windows import LONGEST_PASSAGE
+
+_TOP = 12
+_DETECTOR_WEIGHT = 0.15
+_ECHO_BONUS = 0.05
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes the candidates for one message. `judge` gives a text's probability of sarcasm."""
+
+    commonsense: CommonsenseModel
+    judge: Callable[[str], float]
+    rng: random.Random
+    avoid: Collection[str]
+
+    def paper(self, event: Event, relations: Sequence[str], voice: Voice) -> list[Reply]:
+        """One reply per relation, each denying its likeliest inference."""
+        answers = self._infer(event.forms, relations)
+        allusions = [
+            Allusion(relation, phrase, event.about, chance)
+            for relation in relations
+            for phrase, chance in answers[relation][:1]
+        ]
+        return [reply for each in allusions for reply in self._write(each, event, "any", voice, 1)]
+
+    def natural(self, event: Event, relations: Sequence[str], voice: Voice) -> list[Reply]:
+        """Up to two replies per relation, suited to good or bad news."""
+        answers = self._infer(event.forms, RELATIONS)
+        good = valence(answers["xReact"], event.forms) > 0
+        if event.excerpt:
+            reactions = self._infer(event.excerpt, ["xReact"])["xReact"]
+            if (valence(reactions, event.excerpt) > 0) != good:
+                event = event.without_echo()
+        if event.deed:
+            answers |= self._infer(event.deed, ["xAttr"])
+        news = "good" if good else "bad"
+        return [
+            reply
+            for relation in relations
+            if (allusion := best_allusion(relation, answers[relation], event, news))
+            for reply in self._write(allusion, event, news, voice, 2 if allusion.sense else 1)
+        ]
+
+    def quips(self, voice: Voice) -> list[Reply]:
+        """One general quip, if the voice has any."""
+        quips = self._choose([pattern for pattern in voice.patterns if pattern.relation is None], 1)
+        return [explained_quip(voice.fill(quip, {}, self.rng), quip) for quip in quips]
+
+    def _infer(self, forms: list[str], relations: Sequence[str]) -> dict[str, list[Answer]]:
+        found = self.commonsense.answers(forms[:LONGEST_PASSAGE], relations, _TOP)
+        return {relation: usable(relation, found.get(relation, [])) for relation in relations}
+
+    def _write(
+        self, allusion: Allusion, event: Event, news: str, voice: Voice, count: int
+    ) -> list[Reply]:
+        echoes = {"event": event.clause, "doing": event.doing}
+        slots = allusion.slots(self.rng) | {name: echo for name, echo in echoes.items() if echo}
+        fitting = [
+            pattern
+            for pattern in voice.patterns
+            if pattern.relation == allusion.relation and pattern.news in (news, "any")
+            if voice.fits(pattern, slots)
+        ]
+        replies = []
+        for pattern in self._choose(fitting, count):
+            text = voice.fill(pattern, slots, self.rng)
+            echoed = any(echo and echo[1:] in text for echo in echoes.values())
+            score = (
+                (1 - _DETECTOR_WEIGHT - _ECHO_BONUS) * allusion.strength
+                + _DETECTOR_WEIGHT * self.judge(text)
+                + _ECHO_BONUS * echoed
+            )
+            replies.append(explained(text, score, pattern, allusion, event))
+        return replies
+
+    def _choose(self, patterns: list[Pattern], count: int) -> list[Pattern]:
+        """Patterns at random. Avoided ones come back only when no other is left."""
+        pool = [pattern for pattern in patterns if pattern.template not in self.avoid] or patterns
+        return self.rng.sample(pool, min(count, len(pool)))
