@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from deadpan.detection.explanation import explain
+from deadpan.detection.frames import Frame, with_verdicts
 from deadpan.detection.reader import Reader, Reading
 from deadpan.detection.verdict import Evidence, Verdict
 from deadpan.errors import DeadpanError
@@ -94,6 +95,19 @@ class Detector:
         _check_options(threshold, base_rate)
         detect = partial(self.detect, threshold=threshold, base_rate=base_rate)
         return map_texts(detect, texts, workers)
+
+    def detect_frame(
+        self,
+        frame: Frame,
+        column: str = "text",
+        *,
+        threshold: float | None = None,
+        base_rate: float | None = None,
+        workers: int | None = None,
+    ) -> Frame:
+        """A copy of a pandas or Polars frame, index kept, with the `deadpan_` result columns."""
+        many = partial(self.detect_many, threshold=threshold, base_rate=base_rate, workers=workers)
+        return with_verdicts(frame, column, many)
 
     def _read(self, passage: Passage) -> Reading:
         return self._cached_read(tuple(word.form for word in passage))

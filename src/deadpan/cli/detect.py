@@ -1,0 +1,87 @@
+"""`deadpan detect`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from deadpan.cli import options
+from deadpan.cli.running import Call, run
+from deadpan.cli.terminal import harmless, remarks, shown
+from deadpan.detection.columns import VERDICT_COLUMNS, flat_verdict
+from deadpan.detection.detector import Detector
+from deadpan.detection.verdict import Verdict
+from deadpan.tables.job import Verb
+
+_CONTEXT = 120
+_SHADES = ("", "black on color(230)", "black on color(222)", "bold black on color(214)")
+
+
+def detect(
+    texts: options.Texts = None,
+    model: Annotated[
+        str, typer.Option(metavar="NAME|DIR", help="default, fast, or a model folder.")
+    ] = "default",
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Flag from this probability.", show_default="the model's"),
+    ] = None,
+    base_rate: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Adjust probabilities to the share of sarcasm you expect."),
+    ] = None,
+    as_json: options.Json = False,
+    workers: options.Workers = None,
+    input: options.Input = None,
+    output: options.Output = None,
+    text_column: options.TextColumn = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    force: options.Force = False,
+    verbatim: options.Verbatim = False,
+) -> None:
+    """Say whether each text is sarcastic, and why."""
+    detector = Detector.load(model)
+    many = partial(detector.detect_many, threshold=threshold, base_rate=base_rate, workers=workers)
+    settings = {"--model": detector.fingerprint, "--threshold": threshold, "--base-rate": base_rate}
+    run(
+        Verb("detect", many, VERDICT_COLUMNS, flat_verdict, settings),
+        Call(texts, input, output, as_json, text_column, format, encoding, sheet, force, verbatim),
+        render,
+        share=("sarcastic", "flagged as sarcastic"),
+    )
+
+
+def render(verdict: Verdict) -> list[Text]:
+    """The verdict, the text with its words shaded by weight, and the explanation."""
+    if verdict.error:
+        line = Text.assemble(("error", "bold red"), " " * 11, shown(verdict.text))
+        return [line, *remarks(verdict.warnings, verdict.error)]
+    label = ("sarcastic", "bold magenta") if verdict.sarcastic else ("sincere  ", "bold green")
+    return [
+        Text.assemble(label, f" {verdict.probability:.2f}  ", _shaded(verdict)),
+        Text(f"  {harmless(verdict.explanation or '')}", "dim"),
+        *remarks(verdict.warnings, None),
+    ]
+
+
+def _shaded(verdict: Verdict) -> Text:
+    """The passage that decided, with a little of the text around it."""
+    text = verdict.text or ""
+    words = [
+        (word.start, word.end, word.weight)
+        for word in verdict.evidence or ()
+        if word.start is not None and word.end is not None
+    ]
+    if not words:
+        return shown(text)
+    first, last = max(0, words[0][0] - _CONTEXT), words[-1][1] + _CONTEXT
+    line = Text(harmless(text[first:last]))
+    strongest = max(weight for *_, weight in words)
+    deepest = len(_SHADES) - 1 if verdict.sarcastic else 1
+    for start, end, weight in words:
+        shade = round(weight / strongest * deepest) if weight > 0 else 0
+        line.stylize(_SHADES[shade], start - first, end - first)
+    return Text.assemble("…" * (first > 0), line, "…" * (last < len(text)))

@@ -1,0 +1,80 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_FILES = "Files"
+
+Texts = Annotated[
+    list[str] | None, typer.Argument(metavar="[TEXT]...", help="Texts, each in quotes.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON record a line.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, max=1024, metavar="N", help="Cores to use.", show_default="all"),
+]
+Input = Annotated[
+    str | None,
+    typer.Option(
+        "--input",
+        "-i",
+        metavar="FILE",
+        help="Read CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines; - is standard input.",
+        rich_help_panel=_FILES,
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the input's columns and the results, in the format that the name ends in.",
+        rich_help_panel=_FILES,
+    ),
+]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column that holds the texts.", rich_help_panel=_FILES),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="The input's format, if it is misread: csv, tsv, jsonl, json or lines.",
+        rich_help_panel=_FILES,
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The input's encoding, if not UTF-8, UTF-16 or Windows-1252.",
+        rich_help_panel=_FILES,
+    ),
+]
+Sheet = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The sheet of a workbook, by name or number.", rich_help_panel=_FILES
+    ),
+]
+Force = Annotated[
+    bool,
+    typer.Option(
+        "--force",
+        help="Replace an existing output, earlier result columns or a different unfinished job.",
+        rich_help_panel=_FILES,
+    ),
+]
+Verbatim = Annotated[
+    bool,
+    typer.Option(
+        "--verbatim",
+        help="In CSV and TSV, do not escape cells that a spreadsheet would run as formulas.",
+        rich_help_panel=_FILES,
+    ),
+]

@@ -1,0 +1,169 @@
+"""What `detect`, `infer` and `reply` share: from the options to printed results or a file."""
+
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from rich.text import Text
+
+from deadpan.cli.terminal import progress, say
+from deadpan.errors import DeadpanError
+from deadpan.tables.job import FileJob, Scored, Verb, score
+from deadpan.tables.table import Row, Table
+
+
+class Result(Protocol):
+    """What a verb gives for one text."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that `--json` prints."""
+
+
+R = TypeVar("R", bound=Result)
+
+Watcher = Callable[[Row, Mapping[str, Any]], None]
+"""Called with each row and its flat results, in order, including rows that an earlier run did."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """Where a command's texts come from and where its results go: see `options`."""
+
+    texts: Sequence[str] | None
+    input: str | None
+    output: Path | None
+    as_json: bool
+    text_column: str | None
+    format: str | None
+    encoding: str | None
+    sheet: str | None
+    force: bool
+    verbatim: bool
+
+
+def run(
+    verb: Verb[R],
+    call: Call,
+    render: Callable[[R], Sequence[Text]] | None,
+    *,
+    share: tuple[str, str] | None = None,
+    watch: Callable[[Table, int], Watcher] | None = None,
+) -> None:
+    """Run the verb over the call's texts.
+
+    Args:
+        render: gives the lines that show one result to a person; None shows nothing.
+        share: a result column, and the summary's words for the rows in which it is set.
+        watch: gets the table and the index of its text column before any work starts.
+    """
+    with ExitStack() as stack:
+        table = stack.enter_context(_table(call))
+        say(*table.notes)
+        column = table.text_column(call.text_column)
+        watcher = watch(table, column) if watch else None
+        show = _printer(call.as_json, None if call.output else render)
+        job = stack.enter_context(_job(verb, table, column, call, show)) if call.output else None
+        bar = call.input is not None and not (show and sys.stdout.isatty())
+        advance = stack.enter_context(progress(table.count, job.resumed if job else 0, wanted=bar))
+        counted = ["error", "warnings", *(share[:1] if share else ())]
+        counts: Counter[str] = Counter()
+
+        def each(scored: Scored[R]) -> None:
+            counts.update(["rows", *(field for field in counted if scored.flat[field])])
+            if watcher:
+                watcher(scored.row, scored.flat)
+            if scored.result is not None:
+                advance()
+                if show:
+                    show(scored.result)
+
+        if job:
+            job.run(each)
+        else:
+            for scored in score(verb, table.rows(), column):
+                each(scored)
+    sys.stdout.flush()
+    if call.input is not None or job:
+        say(_summary(counts, share) + (f" Wrote {call.output}." if job else ""))
+    if job and job.escaped:
+        say(
+            f"Escaped {_some(job.escaped, 'cell')} that a spreadsheet would run as a formula, "
+            "with a leading apostrophe. --verbatim turns that off."
+        )
+
+
+@contextmanager
+def _table(call: Call) -> Iterator[Table]:
+    if call.texts and call.input is not None:
+        raise DeadpanError("Got both texts and -i. Give one or the other.")
+    if call.input is not None:
+        from deadpan.tables.reading import open_table
+
+        with open_table(
+            call.input,
+            text_column=call.text_column,
+            format=call.format,
+            encoding=call.encoding,
+            sheet=call.sheet,
+            stream=call.output is None,
+        ) as table:
+            yield table
+        return
+    if not call.texts:
+        raise DeadpanError("Give a text in quotes, -i FILE, or -i - for standard input.")
+    for text in call.texts:
+        if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises for a long text
+            raise DeadpanError(f"{text} is a file. To read it, use: -i {text}")
+    yield Table.of_texts(call.texts)
+
+
+def _printer(
+    as_json: bool, render: Callable[[Any], Sequence[Text]] | None
+) -> Callable[[Any], None] | None:
+    if as_json:
+        return lambda result: print(json.dumps(result.to_dict()))
+    if render is None:
+        return None
+    from rich.console import Console
+
+    console = Console(soft_wrap=True)
+    return lambda result: console.print(Text("\n").join(render(result)))
+
+
+@contextmanager
+def _job(
+    verb: Verb[R], table: Table, column: int, call: Call, show: Callable[[Any], None] | None
+) -> Iterator[FileJob[R]]:
+    assert call.output
+    with FileJob(verb, table, column, call.output, force=call.force, verbatim=call.verbatim) as job:
+        say(*job.notes)
+        try:
+            if show:  # saved work holds flat results only, so whole records are made again
+                for earlier in score(verb, islice(table.rows(), job.resumed), column):
+                    show(earlier.result)
+            yield job
+        except (KeyboardInterrupt, OSError) as error:
+            if job.resumable:
+                error.add_note("The finished rows are saved: the same command goes on from there.")
+            raise
+
+
+def _summary(counts: Counter[str], share: tuple[str, str] | None) -> str:
+    parts = [f"{counts['error']:,} with errors"]
+    if counts["warnings"]:
+        parts.append(f"{counts['warnings']:,} with warnings")
+    if share and (handled := counts["rows"] - counts["error"]):
+        field, words = share
+        parts.insert(0, f"{counts[field]:,} {words} ({counts[field] / handled:.1%})")
+    return f"{_some(counts['rows'], 'row')}: {', '.join(parts)}."
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,56 @@
+"""Writing to a terminal. Users' text is shown, never obeyed as markup or escape codes."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.text import Text
+
+_CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_SHOWN = 400
+_WARNINGS = {
+    "not_english": "This does not look like English, so the result is unreliable.",
+    "truncated": "Only the start of this text was read.",
+}
+
+
+def harmless(text: str) -> str:
+    """The text on one line, each control character replaced by one that only shows."""
+    return _CONTROLS.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def shown(text: str | None, style: str = "") -> Text:
+    """A user's text, cut if it would fill the screen."""
+    text = text or ""
+    return Text(harmless(text[:_LONGEST_SHOWN]) + "…" * (len(text) > _LONGEST_SHOWN), style)
+
+
+def remarks(warnings: Sequence[str], error: str | None) -> list[Text]:
+    """Indented lines for a record's warnings and error."""
+    lines = [Text(f"  {_WARNINGS.get(code, code)}", "yellow") for code in warnings]
+    return [*lines, Text(f"  {error}", "red")] if error else lines
+
+
+def say(*messages: str) -> None:
+    """One line on standard error for each message."""
+    for message in messages:
+        print(harmless(message), file=sys.stderr)
+
+
+@contextmanager
+def progress(total: int | None, done: int, *, wanted: bool) -> Iterator[Callable[[], None]]:
+    """A bar with the rate and time left, if standard error is a terminal. Call it for each row."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, initial=done, unit=" rows", leave=False, smoothing=0.05) as bar:
+
+        def advance() -> None:
+            bar.update()
+            if bar.n == total:
+                bar.set_description("Finishing")
+
+        yield advance

@@ -1,0 +1,76 @@
+"""Detection on a Spark DataFrame. Needs the `spark` extra, on the driver and the executors."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from deadpan.detection.columns import PREFIX, VERDICT_COLUMNS
+from deadpan.detection.detector import Detector
+from deadpan.detection.frames import require_column
+from deadpan.errors import DeadpanError, require_extra
+from deadpan.models.folder import ModelName
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+__all__ = ["detect"]
+
+_SQL_TYPES = {bool: "boolean", float: "double", str: "string"}
+_STRUCT = "__deadpan"
+
+
+def detect(
+    frame: "DataFrame",
+    column: str = "text",
+    *,
+    model: ModelName = "default",
+    threshold: float | None = None,
+    base_rate: float | None = None,
+) -> "DataFrame":
+    """The frame with the `deadpan_` result columns added, or replaced. Lazy, as Spark is.
+
+    Only `column` leaves the JVM, in Arrow batches. Each Python worker loads the model once and
+    scores on one thread. A model folder must have the same path on the driver and the executors.
+    """
+    require_extra("spark", "pyspark", "pandas")
+    import pandas as pd
+    from pyspark.sql import DataFrame
+    from pyspark.sql.functions import col, pandas_udf
+
+    if not isinstance(frame, DataFrame):
+        raise DeadpanError(
+            f"Got {type(frame).__name__}. Pass a Spark DataFrame, or use Detector.detect_frame."
+        )
+    require_column(list(frame.columns), column)
+    if (kind := dict(frame.dtypes)[column]) != "void" and not kind.startswith("string"):
+        raise DeadpanError(f"The column {column!r} is of type {kind}. Cast it to string.")
+    detector = Detector.load(model)
+    detector.detect_many([], threshold=threshold, base_rate=base_rate)  # fail here, not in a task
+    name, fingerprint = os.fspath(model), detector.fingerprint
+    results = {PREFIX + field: _SQL_TYPES[kind] for field, kind in VERDICT_COLUMNS.items()}
+
+    def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
+        detector = _worker_detector(name, fingerprint)
+        for texts in batches:
+            yield detector.detect_frame(
+                texts.to_frame("text"), threshold=threshold, base_rate=base_rate, workers=1
+            ).drop(columns="text")
+
+    schema = ", ".join(f"{name} {kind}" for name, kind in results.items())
+    # Told that a function is deterministic, Spark runs it a second time for a later filter.
+    verdicts = pandas_udf(score, schema).asNondeterministic()  # type: ignore[call-overload]
+    texts = col(f"`{column.replace('`', '``')}`").cast("string")
+    scored = frame.withColumn(_STRUCT, verdicts(texts))
+    return scored.withColumns({name: col(_STRUCT)[name] for name in results}).drop(_STRUCT)
+
+
+@lru_cache(maxsize=2)
+def _worker_detector(model: str, fingerprint: str) -> Detector:
+    detector = Detector.load(model)
+    if detector.fingerprint != fingerprint:
+        raise DeadpanError(
+            f"The model {model!r} on an executor is not the one on the driver. "
+            "Install the same Deadpan and model folder on both."
+        )
+    return detector

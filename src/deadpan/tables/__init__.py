@@ -1,0 +1,1 @@
+"""Reading and writing tables, and running a model over one without losing work."""

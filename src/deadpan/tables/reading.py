@@ -1,0 +1,131 @@
+"""`open_table`: any supported file as a `Table`."""
+
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path, PurePath
+from typing import IO
+
+from deadpan.errors import DeadpanError
+from deadpan.tables.delimited import read_delimited, sniff
+from deadpan.tables.records import read_json
+from deadpan.tables.source import Source
+from deadpan.tables.table import TEXT_NAMES, Row, Table
+from deadpan.tables.workbook import read_workbook
+
+TEXT_FORMATS = ("csv", "tsv", "jsonl", "json", "lines")
+_BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
+_JSON_ARRAY = re.compile(r'\s*\[\s*(\{\s*"|\]\s*$|"(?:[^"\\]|\\.)*+"\s*(,|\]\s*$))')
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+
+
+@contextmanager
+def open_table(
+    path: str | os.PathLike[str],
+    *,
+    text_column: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    name: str | None = None,
+    stream: bool = False,
+) -> Iterator[Table]:
+    """Open a file, or standard input for `-`. A broken file is refused here, before any work.
+
+    Args:
+        text_column: the name of the column of texts, if known; it helps to find the header.
+        format: one of `TEXT_FORMATS`, where neither the name nor the content tells it.
+        name: stands for the file's own name, in messages and in telling the format.
+        stream: lets lines from a pipe be read as they arrive. Such a table allows one pass.
+    """
+    _check_options(format, encoding)
+    name = name or ("standard input" if path == "-" else os.fspath(path))
+    with ExitStack() as stack:
+        try:
+            source = Source(_origin(path, stack), name, encoding)
+        except OSError as error:
+            raise DeadpanError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+        stack.enter_context(closing(source))
+        if not stream:
+            source.spool()
+        table = _read(source, format, text_column, sheet)
+        table.source = source
+        if table.parquet:
+            stack.enter_context(table.parquet)
+        yield table
+
+
+def _check_options(format: str | None, encoding: str | None) -> None:
+    if format not in (None, *TEXT_FORMATS):
+        raise DeadpanError(f"The format is {format!r}. Give one of {', '.join(TEXT_FORMATS)}.")
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except LookupError as error:
+        raise DeadpanError(
+            f"{encoding!r} is not an encoding. Give one such as utf-8, utf-16 or windows-1252."
+        ) from error
+
+
+def _origin(path: str | os.PathLike[str], stack: ExitStack) -> Path | IO[bytes]:
+    if path == "-":
+        return sys.stdin.buffer
+    return Path(path) if Path(path).is_file() else stack.enter_context(Path(path).open("rb"))
+
+
+def _read(source: Source, format: str | None, text_column: str | None, sheet: str | None) -> Table:
+    names = TEXT_NAMES if text_column is None else [text_column]
+    suffix = PurePath(source.name.lower().removesuffix(".gz")).suffix
+    if not source.head:
+        raise DeadpanError(f"{source.name} is empty. Give a file with at least one text.")
+    if source.head.startswith(_OLD_OR_LOCKED_WORKBOOK):
+        raise DeadpanError(
+            f"{source.name} is an old or password-protected Office file. "
+            "Save it as xlsx or CSV, with no password."
+        )
+    if source.head.startswith(b"PK\x03\x04") or (suffix == ".xlsx" and not format):
+        return read_workbook(source, names, sheet)
+    if sheet is not None:
+        raise DeadpanError(f"{source.name} is not a workbook. Leave out --sheet.")
+    if source.head.startswith(b"PAR1\x15") or (suffix == ".parquet" and not format):
+        from deadpan.tables.parquet import read_parquet
+
+        return read_parquet(source)
+    if not source.sample.strip():
+        raise DeadpanError(f"{source.name} is empty. Give a file with at least one text.")
+
+    format = format or _BY_SUFFIX.get(suffix) or _format_by_content(source, text_column, names)
+    if format == "lines":
+        table = _read_lines(source)
+    else:
+        table = read_json(source) if "json" in format else read_delimited(source, names)
+    if source.encoding == "cp1252":
+        table.notes.append(
+            f"Reading {source.name} as Windows-1252. If letters come out wrong, pass --encoding."
+        )
+    return table
+
+
+def _format_by_content(source: Source, text_column: str | None, names: Sequence[str]) -> str:
+    if _JSON_ARRAY.match(source.sample):
+        return "json"
+    try:
+        if isinstance(json.loads(source.sample.lstrip().partition("\n")[0]), dict):
+            return "jsonl"
+    except (ValueError, RecursionError):
+        pass
+    layout = sniff(source, names)
+    headed = layout.names_text and source.sample.splitlines()[0].strip('"') == layout.header[0]
+    asked = text_column is not None and layout.names_text
+    return "csv" if layout.is_table or asked or (headed and source.piped) else "lines"
+
+
+def _read_lines(source: Source) -> Table:
+    def rows() -> Iterator[Row]:
+        return ([line.rstrip("\r\n")] for line in source.lines())
+
+    count = sum(1 for _ in source.lines()) if source.rereadable else None
+    return Table(source.name, ["text"], rows, count)

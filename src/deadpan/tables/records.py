@@ -1,0 +1,115 @@
+"""JSON Lines and JSON arrays, in and out."""
+
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from types import SimpleNamespace
+from typing import IO, Any
+
+from deadpan.errors import DeadpanError
+from deadpan.tables.cells import json_text
+from deadpan.tables.source import Source
+from deadpan.tables.table import Row, Table
+
+MOST_KEYS = 16_384
+_PIECE = 1 << 16
+_decode = json.JSONDecoder(parse_float=Decimal, strict=False).decode
+
+
+class Record(list[Any]):
+    """A row that remembers its object, so that JSON output has the same keys in the same order."""
+
+    def __init__(self, fields: dict[str, Any], columns: list[str]) -> None:
+        super().__init__(map(fields.get, columns))
+        self.fields = fields
+
+
+def read_json(source: Source) -> Table:
+    """A table with a column for every key that any record has."""
+    objects: Callable[[], Iterator[dict[str, Any]]]
+    if source.sample.lstrip().startswith("["):
+        source.spool()
+        objects = lambda: _array(source)  # noqa: E731
+    else:
+        objects = lambda: _lines(source.name, source.lines())  # noqa: E731
+    keys: dict[str, Any] = {}
+    count = 0
+    sample = io.StringIO(source.sample, newline="")
+    for fields in objects() if source.rereadable else _lines(source.name, sample):
+        count += 1
+        keys |= fields
+        if len(keys) > MOST_KEYS:
+            raise DeadpanError(
+                f"{source.name} has over {MOST_KEYS:,} different keys, the limit. "
+                "Give one object per text, with the same keys in each."
+            )
+    columns = list(keys) or ["text"]
+    return Table(
+        source.name,
+        columns,
+        lambda: (Record(fields, columns) for fields in objects()),
+        count if source.rereadable else None,
+    )
+
+
+def _lines(name: str, lines: Iterable[str]) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace() or not line:
+            continue
+        try:
+            value = _decode(line)
+        except (ValueError, ArithmeticError, RecursionError) as error:
+            cause = getattr(error, "msg", "a value too long or too deeply nested")
+            raise DeadpanError(
+                f"{name}, line {number:,}, is truncated or not valid JSON "
+                f"({cause.removesuffix(' starting at')}). "
+                "Give one whole object on each line, or one array of objects."
+            ) from error
+        yield _fields(value, name, number)
+
+
+def _array(source: Source) -> Iterator[dict[str, Any]]:
+    import ijson
+
+    pieces = filter(None, source.lines(_PIECE))
+    stream = SimpleNamespace(read=lambda size: next(pieces, "").encode() if size else b"")
+    number = 0
+    try:
+        for number, value in enumerate(ijson.items(stream, "item"), 1):
+            yield _fields(value, source.name, number)
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        cause = str(error).partition("\n")[0].rstrip(". ")[:80]
+        raise DeadpanError(
+            f"{source.name} is truncated or not valid JSON after row {number:,} ({cause}). "
+            "Export it again."
+        ) from error
+
+
+def _fields(value: object, name: str, number: int) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    if value is None:
+        return {}
+    if isinstance(value, str):
+        return {"text": value}
+    raise DeadpanError(
+        f"{name}, row {number:,}, is neither an object nor a string. "
+        'Give rows such as {"text": "..."}.'
+    )
+
+
+def write_json(stream: IO[str], objects: Iterable[dict[str, Any]], *, array: bool) -> None:
+    """Write one object a line, as JSON Lines or inside an array."""
+    if not array:
+        stream.writelines(f"{json_text(fields)}\n" for fields in objects)
+        return
+    stream.write("[")
+    for number, fields in enumerate(objects):
+        stream.write(f"{',' * bool(number)}\n{json_text(fields)}")
+    stream.write("\n]\n")
+
+
+def fields_of(row: Row, columns: list[str]) -> dict[str, Any]:
+    """The row as an object."""
+    return row.fields if isinstance(row, Record) else dict(zip(columns, row, strict=True))
