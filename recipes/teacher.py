@@ -26,8 +26,8 @@ BROAD = {
     "plain-goemotions": 800, "happydb": 200,
 }  # fmt: skip
 TRUSTED = {
-    "isarcasmeval": None, "contrast": None, "singles": None, "csc": None, "ghosh": 2500,
-    "ptacek": 1500, "sarc-politics": 2000, "figlang-reddit": 800, "figlang-twitter": 400,
+    "isarcasmeval": None, "contrast": 6500, "singles": 2000, "csc": None, "ghosh": 2200,
+    "ptacek": 1500, "sarc-politics": 1600, "figlang-reddit": 600, "figlang-twitter": 400,
     "plain-goemotions": 1000, "happydb": 300, "isear": 200, "plain-banking77": 250,
     "plain-clinc150": 200,
 }  # fmt: skip

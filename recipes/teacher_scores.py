@@ -1,7 +1,7 @@
 """Score texts with the teacher, in int8: `python -m recipes.teacher_scores`.
 
 The teacher is too large to keep, so its scores are committed, keyed by text hash: those of the
-distillation mixture, and those of the test sets for the model card.
+distillation mixture, and those of held-out texts for the model card.
 """
 
 from collections.abc import Iterable
@@ -15,14 +15,13 @@ from deadpan.models.runner import open_session
 from deadpan.text.inputs import map_texts
 from deadpan.text.normalise import join_forms
 from deadpan.training.onnx_graph import Graph
-from recipes import OWN_DATA, RUNS, start_log
+from recipes import RUNS, start_log
+from recipes.held_out import MIXTURE, TEACHER_HELD_OUT_SCORES, TEST_SETS, held_out, mixture_part
 from recipes.mixture import TEACHER_SCORES, short_key, texts
-from recipes.sources import read_csv, source
+from recipes.sources import read_csv
 from recipes.teacher import Teacher
 
-TEACHER_TEST_SCORES = OWN_DATA / "teacher-test-scores.csv"
-TEST_SETS = ("isarcasmeval", "semeval18", "contrast")
-LONGEST = 256
+LONGEST = 128
 
 
 def int8_network(teacher: Teacher) -> bytes:
@@ -54,8 +53,9 @@ def main() -> None:
                 file.write(f"{key},{value:.3f}\n")
 
     append(TEACHER_SCORES, ((text.key, join_forms(text.forms)) for text in texts("distil")))
-    tests = (row.text for name in TEST_SETS for row in source(name).test)
-    append(TEACHER_TEST_SCORES, ((short_key(text), text) for text in tests))
+    rows = [row for name in TEST_SETS for row in held_out(name, "test")]
+    rows += [row for name in MIXTURE for row in mixture_part(name, "dev")]
+    append(TEACHER_HELD_OUT_SCORES, ((short_key(text), text) for text, _ in rows))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from deadpan.commonsense.ranker import Ranker
 from deadpan.detection.augment import added_words, effect_and_reaction
+from deadpan.errors import DeadpanError
 from deadpan.models.folder import ModelFolder
 from deadpan.models.runner import Runner
 
@@ -28,6 +29,14 @@ class Reader:
         self._runner = Runner(folder)
         ranker = folder.manifest["commonsense"]
         self._ranker = Ranker(folder.path / ranker["path"]) if ranker else None
+        if self._ranker and ranker.get("fingerprint") not in (
+            None,
+            self._ranker.folder.fingerprint,
+        ):
+            raise DeadpanError(
+                f"{self._ranker.folder.path} is not the ranker that {folder.path} was trained "
+                "with. Copy the model folder again."
+            )
         self._outputs = ["logit", "weights"]
         if folder.manifest["architecture"] == "sd-aprr-contextual":
             self._outputs += ["masks", "heads"]

@@ -1,0 +1,75 @@
+"""Calibrate trained detectors on dev data: `python -m recipes.calibrate NAME...`."""
+
+import sys
+from collections.abc import Callable
+from statistics import mean
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from deadpan import Detector
+from deadpan.evaluation.metrics import values
+from deadpan.models.folder import write_manifest
+from deadpan.training.export import UNCALIBRATED
+from recipes import RUNS
+from recipes.held_out import MIXTURE, mixture_part
+
+THRESHOLD_SETS = ("isarcasmeval", "contrast", "singles", "ghosh", "ptacek")
+MOST_FALSE_FLAGS = 0.05
+"""Of the sincere texts in the dev topics of the contrast data."""
+LENGTH_PENALTY = 0.35
+"""Taken off the logit per natural log of the number of windows. Chosen on joined dev texts."""
+
+Scorer = Callable[[list[str]], list[float]]
+
+
+def scorer(detector: Detector) -> Scorer:
+    """A detector as a function from texts to probabilities."""
+    return lambda texts: [verdict.probability or 0.0 for verdict in detector.detect_many(texts)]
+
+
+def logits(probabilities: list[float]) -> np.ndarray:
+    """Log odds, kept finite."""
+    return logit(np.clip(probabilities, 1e-4, 1 - 1e-4))
+
+
+def calibrate(score: Scorer) -> tuple[dict[str, float], float]:
+    """Platt scaling on the dev mixture, and the threshold with the best mean macro-F1 there."""
+    parts = {name: mixture_part(name, "dev") for name in MIXTURE}
+    raw = {name: logits(score([row.text for row in rows])) for name, rows in parts.items()}
+    labels = {name: np.array([row.label for row in rows]) for name, rows in parts.items()}
+    every_label = np.concatenate(list(labels.values()))
+    platt = LogisticRegression(C=1e4).fit(np.concatenate(list(raw.values()))[:, None], every_label)
+    slope, intercept = platt.coef_.item(), platt.intercept_.item()
+    chances = {name: expit(slope * found + intercept) for name, found in raw.items()}
+
+    def merit(threshold: float) -> tuple[float, float]:
+        false_flags = (chances["contrast"][labels["contrast"] == 0] >= threshold).mean()
+        # Neighbouring thresholds vote too, since the dev sets are small.
+        scores = (
+            values(labels[name], chances[name], threshold + shift)["macro_f1"]
+            for name in THRESHOLD_SETS
+            for shift in (-0.04, -0.02, 0, 0.02, 0.04)
+        )
+        return -max(false_flags, MOST_FALSE_FLAGS), mean(scores)
+
+    found = {"slope": slope, "intercept": intercept, "base_rate": every_label.mean()}
+    threshold = max((step / 100 for step in range(20, 81)), key=merit)
+    return {name: round(float(value), 4) for name, value in found.items()}, threshold
+
+
+def main(name: str) -> None:
+    """Rewrite the manifest of a folder under the runs folder."""
+    path = RUNS / name
+    manifest = {**Detector.load(path).manifest, "calibration": UNCALIBRATED}
+    write_manifest(path, manifest)
+    calibration, threshold = calibrate(scorer(Detector.load(path)))
+    calibration["length_penalty"] = LENGTH_PENALTY
+    write_manifest(path, {**manifest, "calibration": calibration, "threshold": threshold})
+    print(name, calibration, threshold)
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        main(argument)
