@@ -63,6 +63,7 @@ def run(
         share: a result column, and the summary's words for the rows in which it is set.
         watch: gets the table and the index of its text column before any work starts.
     """
+    verb.many([])  # a wrong option fails here, before --force can drop any saved work
     with ExitStack() as stack:
         table = stack.enter_context(_table(call))
         say(*table.notes)

@@ -36,8 +36,7 @@ class Layout(NamedTuple):
         """Whether a file that might as well be plain lines clearly has columns."""
         if self.names_text:
             return self.has_columns and self.regularity > 0.5
-        names = all(_COLUMN_NAME.fullmatch(cell) for cell in self.header)
-        return self.has_columns and self.regularity == 1 and names
+        return self.has_columns and self.regularity == 1 and _are_names(self.header)
 
 
 def sniff(source: Source, names: Sequence[str]) -> Layout:
@@ -52,21 +51,27 @@ def sniff(source: Source, names: Sequence[str]) -> Layout:
 def _layout(sample: str, separator: str, names: Sequence[str]) -> Layout:
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
     rows = list(islice(reader, ROWS_SAMPLED))
-    header, *body = rows[header_index(rows, names) or 0 :] or [[]]
+    start = header_index(rows, names) or 0
+    header, *body = rows[start:] or [[]]
     fits = [extent(row) <= len(header) <= len(row) for row in body if extent(row)]
-    regularity = sum(fits) / max(1, len(fits))
+    names_text = bool(named(header, names))
+    # Below a lone name, a "header" that reads like prose is a text with commas in it.
+    has_columns = len(header) > 1 and (names_text or not start or _are_names(header))
     return Layout(
-        bool(named(header, names)), len(header) > 1, regularity, len(header), separator, header
+        names_text, has_columns, sum(fits) / max(1, len(fits)), len(header), separator, header
     )
+
+
+def _are_names(cells: list[str]) -> bool:
+    return all(_COLUMN_NAME.fullmatch(cell) for cell in cells)
 
 
 def read_delimited(source: Source, names: Sequence[str]) -> Table:
     """A table whose cells are all strings, exactly as the file has them."""
     source.spool()
     layout = sniff(source, names)
-    separator = layout.separator if layout.has_columns else _NO_SEPARATOR
-    quoted = separator != "\t" or _has_valid_quotes(source)
-    return grid_table(source.name, lambda: _grid(source, separator, quoted, layout.width), names)
+    quoted = not (layout.has_columns and layout.separator == "\t") or _has_valid_quotes(source)
+    return grid_table(source.name, lambda: _grid(source, layout, quoted), names)
 
 
 def _has_valid_quotes(source: Source) -> bool:
@@ -77,7 +82,7 @@ def _has_valid_quotes(source: Source) -> bool:
     return False
 
 
-def _grid(source: Source, separator: str, quoted: bool, width: int) -> Iterator[Row]:
+def _grid(source: Source, layout: Layout, quoted: bool) -> Iterator[Row]:
     last_line = ""
 
     def lines() -> Iterator[str]:
@@ -85,8 +90,14 @@ def _grid(source: Source, separator: str, quoted: bool, width: int) -> Iterator[
         for last_line in source.lines():  # noqa: UP028
             yield last_line
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines(), delimiter=separator, quoting=quoting, strict=True)
+    width = layout.width if layout.has_columns else 1
+    reader = csv.reader(
+        lines(),
+        delimiter=layout.separator if layout.has_columns else _NO_SEPARATOR,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=width > 1 and all(name.startswith(" ") for name in layout.header[1:]),
+        strict=True,
+    )
     number, full_before, short_before = 0, False, False
     try:
         for number, row in enumerate(reader, 1):

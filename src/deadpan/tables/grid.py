@@ -9,6 +9,7 @@ from deadpan.tables.cells import cell_text
 from deadpan.tables.table import Row, Table, named
 
 ROWS_SAMPLED = 50
+_LONGEST_PREAMBLE = 6
 _WORDS_IN_A_NAME = 3
 
 
@@ -23,8 +24,8 @@ def extent(row: Row) -> int:
 def header_index(rows: Sequence[Row], names: Sequence[str]) -> int | None:
     """Which of a grid's first rows is the header, or None if they are all empty.
 
-    Titles are narrower than the table or stand above an empty row. A row further down is never
-    taken for the header, since its data could spell a name by chance.
+    What stands above a header is narrower than the table, mostly gaps, or followed by an empty
+    row. Any other row is never taken for the header, since data could spell a name by chance.
     """
     extents = [extent(row) for row in rows]
     if not any(extents):
@@ -33,8 +34,12 @@ def header_index(rows: Sequence[Row], names: Sequence[str]) -> int | None:
     first_full = next(index for index, size in enumerate(extents) if size >= usual)
     naming = [index for index, row in enumerate(rows) if named(row, names)]
     if early := [index for index in naming if index <= first_full]:
-        return max(early, key=lambda index: extents[index])
-    return next((i for i in naming if not extents[i - 1] and i - first_full < 6), first_full)
+        return next((index for index in early if extents[index] > 1), early[-1])
+    for index in naming:
+        filled_above = sum(extent([cell]) for cell in rows[index - 1])
+        if index - first_full <= _LONGEST_PREAMBLE and filled_above <= (usual - 1) * 2 // 3:
+            return index
+    return first_full
 
 
 def grid_table(name: str, grid: Callable[[], Iterator[Row]], names: Sequence[str]) -> Table:

@@ -53,6 +53,7 @@ class Journal:
     def __exit__(self, *_: object) -> None:
         shutil.rmtree(self._drafts, ignore_errors=True)
         if not self._job.exists():
+            self._published.unlink(missing_ok=True)
             with suppress(OSError):  # Windows cannot delete a lock while it is held
                 Path(self._lock.lock_file).unlink()
         self._lock.release()
@@ -131,7 +132,7 @@ class Journal:
 
     def discard(self) -> None:
         """Delete the saved results."""
-        for path in self._job, self._results, self._published:
+        for path in self._job, self._results:
             path.unlink(missing_ok=True)
 
 

@@ -74,11 +74,11 @@ def write_parquet(
         batches = (pa.record_batch(_arrays(group, kinds), schema=schema) for group in groups)
     fields = [schema.field(index) for index in kept]
     fields += [pa.field(name, _TYPES[kind]) for name, kind in added.items()]
-    schema = pa.schema(fields, _metadata(schema, added))
-    with path.open("wb") as stream, pq.ParquetWriter(stream, schema) as writer:
+    joined = pa.schema(fields, _metadata(schema, added))
+    with path.open("wb") as stream, pq.ParquetWriter(stream, joined) as writer:
         for batch in batches:
             ours = _arrays(list(islice(results, len(batch))), list(added.values()))
-            writer.write_batch(pa.record_batch(batch.select(kept).columns + ours, schema=schema))
+            writer.write_batch(pa.record_batch(batch.select(kept).columns + ours, schema=joined))
 
 
 def _metadata(schema: pa.Schema, added: Mapping[str, type]) -> dict[bytes, bytes]:

@@ -1,7 +1,6 @@
 """`open_table`: any supported file as a `Table`."""
 
 import io
-import json
 import os
 import re
 import sys
@@ -20,6 +19,7 @@ from deadpan.tables.workbook import read_workbook
 TEXT_FORMATS = ("csv", "tsv", "jsonl", "json", "lines")
 _BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
 _JSON_ARRAY = re.compile(r'\s*\[\s*(\{\s*"|\]\s*$|"(?:[^"\\]|\\.)*+"\s*(,|\]\s*$))')
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
@@ -112,11 +112,8 @@ def _read(source: Source, format: str | None, text_column: str | None, sheet: st
 def _format_by_content(source: Source, text_column: str | None, names: Sequence[str]) -> str:
     if _JSON_ARRAY.match(source.sample):
         return "json"
-    try:
-        if isinstance(json.loads(source.sample.lstrip().partition("\n")[0]), dict):
-            return "jsonl"
-    except (ValueError, RecursionError):
-        pass
+    if _JSON_OBJECT.match(source.sample):
+        return "jsonl"
     layout = sniff(source, names)
     headed = layout.names_text and source.sample.splitlines()[0].strip('"') == layout.header[0]
     asked = text_column is not None and layout.names_text
@@ -124,8 +121,17 @@ def _format_by_content(source: Source, text_column: str | None, names: Sequence[
 
 
 def _read_lines(source: Source) -> Table:
-    def rows() -> Iterator[Row]:
-        return ([line.rstrip("\r\n")] for line in source.lines())
+    """A blank line keeps its row, so that results line up with the file, except at the end."""
 
-    count = sum(1 for _ in source.lines()) if source.rereadable else None
+    def rows() -> Iterator[Row]:
+        blanks = 0
+        for line in source.lines():
+            if line.isspace():
+                blanks += 1
+                continue
+            yield from ([""] for _ in range(blanks))
+            yield [line.rstrip("\r\n")]
+            blanks = 0
+
+    count = sum(1 for _ in rows()) if source.rereadable else None
     return Table(source.name, ["text"], rows, count)

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from types import SimpleNamespace
 from typing import IO, Any
@@ -27,12 +27,13 @@ class Record(list[Any]):
 
 def read_json(source: Source) -> Table:
     """A table with a column for every key that any record has."""
-    objects: Callable[[], Iterator[dict[str, Any]]]
-    if source.sample.lstrip().startswith("["):
+    is_array = source.sample.lstrip().startswith("[")
+    if is_array or not source.sample.endswith("\n"):
         source.spool()
-        objects = lambda: _array(source)  # noqa: E731
-    else:
-        objects = lambda: _lines(source.name, source.lines())  # noqa: E731
+
+    def objects() -> Iterator[dict[str, Any]]:
+        return _array(source) if is_array else _lines(source.name, source.lines())
+
     keys: dict[str, Any] = {}
     count = 0
     sample = io.StringIO(source.sample, newline="")

@@ -19,6 +19,7 @@ LONGEST_ROW = 20_000_000
 _BLOCK = 1 << 16
 _GZIP = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # where several fit, the first is right
+_UNPRINTABLE = re.compile("[\0-\x06\x0e-\x1a\x1c-\x1f]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -94,7 +95,7 @@ class Source:
     def sample(self) -> str:
         """The first lines, from which the layout is told."""
         text = self.head.decode(self.encoding, errors="replace").lstrip("\ufeff")
-        if "\0" in text.partition("\n")[0] or text.count("\0") > 1 + len(text) // 500:
+        if len(_UNPRINTABLE.findall(text)) > 1 + len(text) // 20:
             raise DeadpanError(
                 f"{self.name} is a binary file, not a table. Save it as CSV or xlsx; if it is "
                 "UTF-16 with no byte-order mark, pass --encoding utf-16-le."
@@ -141,9 +142,13 @@ class Source:
 
 
 def _block(stream: IO[bytes]) -> bytes:
-    """Some kilobytes that end with a whole line, and so with a whole character."""
-    block = stream.read(_BLOCK) + stream.readline(4 * LONGEST_ROW)
-    return block + stream.read(len(block) % 2) if b"\0" in block[:8] else block
+    """Some kilobytes that end with a whole character and, unless it is huge, a whole line."""
+    block = bytearray(stream.read(_BLOCK) + stream.readline(16 * _BLOCK))
+    while not block[-1:].isascii() and (byte := stream.read(1)):
+        block += byte
+    if b"\0" in block[:64]:  # UTF-16
+        block += stream.read(len(block) % 2)
+    return bytes(block)
 
 
 class _Rewound(io.RawIOBase):

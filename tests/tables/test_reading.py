@@ -1,0 +1,221 @@
+import csv
+import gzip
+import io
+import json
+import random
+import sys
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deadpan import DeadpanError
+from deadpan.tables import source
+from deadpan.tables.reading import open_table
+
+HEADER = ["id", "text", "note"]
+ROWS = [
+    ["007", "Great, just great; thanks", "NA"],
+    ["12345678901234567890", 'The "fast" café – €5\nnever again', ""],
+    ["3", "comment", "2024-01-02"],
+]
+
+
+def delimited(rows=(HEADER, *ROWS), separator=",", ending="\n"):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, lineterminator=ending).writerows(rows)
+    return out.getvalue()
+
+
+def workbook(**sheets):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"default_date_format": "yyyy-mm-dd"}) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for y, row in enumerate(rows):
+                sheet.write_row(y, 0, row)
+    return out.getvalue()
+
+
+def parquet():
+    out = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(RECORDS), out)
+    return out.getvalue()
+
+
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+CLEAN = delimited()
+LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+SAME_TABLE = {
+    "clean.csv": CLEAN,
+    "semicolons.csv": delimited(separator=";"),
+    "pipes.csv": delimited(separator="|"),
+    "tabs.tsv": delimited(separator="\t"),
+    "crlf.csv": delimited(ending="\r\n"),
+    "bom.csv": CLEAN.encode("utf-8-sig"),
+    "unicode-text.txt": delimited(separator="\t", ending="\r\n").encode("utf-16"),
+    "big-endian.csv": f"\ufeff{CLEAN}".encode("utf-16-be"),
+    "windows.csv": CLEAN.encode("cp1252"),
+    "title.csv": f"Exported on 5 May, 2024\n{CLEAN}",
+    "padded-title.csv": f"Review,,\n,,\n{CLEAN}",
+    "wide-preamble.csv": f"by,Ana,today\n\n{CLEAN}",
+    "separator-hint.csv": "sep=;\n" + delimited(separator=";"),
+    "empty-rows.csv": delimited([[], HEADER, [], ROWS[0], [""] * 3, *ROWS[1:], []]),
+    "trailing-separator.csv": delimited([[*row, ""] for row in (HEADER, *ROWS)]),
+    "packed.CSV.GZ": gzip.compress(CLEAN.encode()),
+    "lines.jsonl": LINES,
+    "lines-named.json": f"\n{LINES}\n",
+    "array.json": json.dumps(RECORDS, indent=1, ensure_ascii=False).encode("utf-16"),
+    "array.json.gz": gzip.compress(json.dumps(RECORDS).encode()),
+    "table.parquet": parquet(),
+    "book.xlsx": workbook(Cover=[["Our export"]], Data=[["Title"], [], HEADER, *ROWS]),
+}
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    def read(name, content, **options):
+        path = tmp_path / name
+        path.write_bytes(as_bytes(content))
+        if name == "-":
+            pipe = io.TextIOWrapper(io.BufferedReader(io.BytesIO(as_bytes(content))))
+            monkeypatch.setattr(sys, "stdin", pipe)
+        with open_table(name if name == "-" else path, **options) as table:
+            table.read = [["" if cell is None else cell for cell in row] for row in table.rows()]
+            return table
+
+    return read
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_every_way_of_saving_gives_the_same_table(read, name, piped):
+    table = read("-" if piped else name, SAME_TABLE[name], stream=piped)
+    assert (table.columns, table.read) == (HEADER, ROWS)
+    assert table.count == 3 or piped
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", "ID,Tweet \n1,hi\n", ["hi"]),
+        ("a.csv", 'id, text\n1, "hi, you"\n', ["hi, you"]),
+        ("a.csv", "Ticket,,,Other\nid,text,on,by\n1,hi,2,3\n", ["hi"]),
+        ("a.csv", ",text\n0,hi\n", ["hi"]),
+        ("a.csv", "comment,text\nno,hi\n", ["hi"]),
+        ("a.csv", "id,text,\n1,comment,x\n", ["comment"]),
+        ("a.csv", 'text\nOh, joy\n""\n\nWow, thanks\n', ["Oh, joy", "", "Wow, thanks"]),
+        ("a.csv", "content\nOh, joy\nWow, thanks\n", ["Oh, joy", "Wow, thanks"]),
+        ("a.csv", "id,text\n", []),
+        ("a.tsv", 'id\ttext\n1\t"Fast" my foot\n2\t"ok\n', ['"Fast" my foot', '"ok']),
+        ("a.txt", "Oh, joy\r\n\r\nWow,\0 thanks\n\n", ["Oh, joy", "", "Wow,\0 thanks"]),
+        ("a.txt", "review\n[sic] {fine}\n", ["review", "[sic] {fine}"]),
+        ("-", "Oh, joy\nWow, thanks\n", ["Oh, joy", "Wow, thanks"]),
+        ("-", "text\nOh, joy\n", ["Oh, joy"]),
+        ("a.json", '["one", null, "two"]', ["one", "", "two"]),
+        ("a.jsonl", '{"id": 1}\n{"body": "a\u2028b"}\n', ["", "a\u2028b"]),
+    ],
+)
+def test_finds_the_texts(read, name, content, texts):
+    table = read(name, content)
+    assert [row[table.text_column()] for row in table.read] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "\ufeff\n \n", "is empty"),
+        ("a.csv", random.Random(0).randbytes(3000), "binary file"),
+        ("a.csv", CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
+        ("a.csv", 'id,text\n1,ok\n2,"cut', "row 3, opens a double quote"),
+        ("a.csv", 'id,text\n1,"a" b\n', "row 2, has a stray double quote"),
+        ("a.csv", "id,text,n\n1,ok,1\n2,cu", "row 3, stops after 2 of 3"),
+        ("a.csv", "id,text\n1,ok\n2,Oh, joy\n3,ok\n", "row 3, has 3 cells"),
+        ("a.csv", b"text\n\xc3\xa9\n" + b"ok\n" * 30_000 + b"\xe9\n", "line 30,003, is not valid"),
+        ("a.csv", "id,said\n1,x\n", "'id', 'said'. Name one with --text-column"),
+        ("a.csv", "id,kind,said\n1,comment,x\n", "'id', 'kind', 'said'"),
+        ("a.csv", "body,review\nx,y\n", "not obvious"),
+        ("a.csv", "text,text\nx,y\n", "2 columns called 'text'"),
+        ("-", "id,said\n1,x\n", "--text-column"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "truncated or damaged gzip"),
+        ("a.jsonl", LINES[:-9], "line 3, is truncated"),
+        ("a.jsonl", '{"text": ' + "[" * 100_000, "too deeply nested"),
+        ("a.json", json.dumps(RECORDS)[:-9], "after row 2"),
+        ("a.json", "[[1, 2]]", "row 1, is neither"),
+        ("a.parquet", SAME_TABLE["table.parquet"][:-20], "truncated or damaged Parquet"),
+        ("a.xlsx", SAME_TABLE["book.xlsx"][:-200], "truncated, damaged"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "old or password-protected"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(read, name, content, message):
+    with pytest.raises(DeadpanError, match=message):
+        read(name, content).text_column()
+
+
+def test_the_encoding_is_told_from_the_first_accent_however_late(read):
+    table = read("a.csv", ("text\n" + "plain\n" * 20_000 + "café\n").encode("cp1252"))
+    assert table.read[-1] == ["café"]
+    assert "Windows-1252" in table.notes[0]
+
+
+def test_options_overrule_what_would_be_guessed(read):
+    assert read("a.csv", "text\nДа\n".encode("cp1251"), encoding="cp1251").read == [["Да"]]
+    assert read("a.csv", "a,b\nc,d\n", format="lines").read == [["a,b"], ["c,d"]]
+    assert read("a.csv", "Title\nn,Said\n1,x\n", text_column="said").text_column("said") == 1
+    with pytest.raises(DeadpanError, match="not an encoding"):
+        read("a.csv", CLEAN, encoding="base64")
+
+
+def test_sheets_are_chosen_by_name_or_number_and_keep_their_types(read):
+    book = workbook(May=[["text"], ["a"]], June=[["text", "n", "on"], ["b", 7, date(2024, 6, 1)]])
+    assert "'June'" in read("a.xlsx", book).notes[0]
+    for sheet in "june", "2":
+        assert repr(read("a.xlsx", book, sheet=sheet).read) == repr([["b", 7, date(2024, 6, 1)]])
+    with pytest.raises(DeadpanError, match="one of 'May', 'June'"):
+        read("a.xlsx", book, sheet="July")
+
+
+def test_a_long_text_keeps_its_row_but_an_endless_line_is_refused(read, monkeypatch):
+    assert read("a.csv", f"id,text\n1,{'🙄' * 400_000}\n").read == [["1", "🙄" * 400_000]]
+    monkeypatch.setattr(source, "LONGEST_ROW", 1000)
+    with pytest.raises(DeadpanError, match="line 2, has over 1,000"):
+        read("a.txt", "ok\n" + "x" * 5000)
+
+
+def test_lines_from_a_pipe_are_read_as_they_are_needed(monkeypatch):
+    pipe = io.BytesIO(b"oh good\n" * 200_000)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(pipe)))
+    with open_table("-", stream=True) as table:
+        rows = table.rows()
+        assert next(rows) == ["oh good"]
+        assert pipe.tell() < 200_000
+        assert sum(1 for _ in rows) == 199_999
+
+
+CELLS = st.text(
+    st.sampled_from(',;\t|"\n\r aÃ©é🙄') | st.characters(min_codepoint=32, codec="utf-8")
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_any_cells_are_read_back_exactly(tmp_path_factory, cells, separator, encoding):
+    rows = [[str(number), *pair] for number, pair in enumerate(cells)]
+    path = tmp_path_factory.mktemp("any") / "a.csv"
+    path.write_bytes(delimited([HEADER, *rows], separator, "\r\n").encode(encoding))
+    with open_table(path) as table:
+        assert (table.columns, list(table.rows())) == (HEADER, rows)

@@ -1,0 +1,88 @@
+"""Runs on a real Spark with two executor processes. It needs Java, and `-m spark` selects it."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from deadpan import DeadpanError, Detector
+from deadpan.detection.columns import flat_verdict
+from deadpan.spark import detect
+
+pytestmark = [
+    pytest.mark.spark,
+    pytest.mark.skipif(not (shutil.which("java") or os.getenv("CI")), reason="needs Java 17"),
+]
+
+TEXTS = [
+    "Love waiting an hour for a cold pizza 🙄",
+    None,
+    "",
+    "NA",
+    "Thanks a lot /s",
+    "x" * 100_001,
+    *(f"Order {number} arrived on time." for number in range(6)),
+]
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", pyspark.__path__[0])
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.local.dir": str(tmp_path_factory.mktemp("spark")),
+            "spark.scheduler.minRegisteredResourcesRatio": "1",
+            "spark.cores.max": "2",
+            "spark.scheduler.maxRegisteredResourcesWaitingTime": "180s",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": "2",
+            "spark.executorEnv.PYTHONPATH": os.environ.get("PYTHONPATH", ""),
+        }
+        builder = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings)
+        with builder.getOrCreate() as session:
+            yield session
+
+
+def test_two_executors_give_the_records_of_a_local_run(spark):
+    from pyspark.sql.functions import udf
+
+    rows = spark.sparkContext.parallelize([(n, t, "old") for n, t in enumerate(TEXTS)], 4)
+    frame = spark.createDataFrame(rows, "id long, `the.text` string, deadpan_error string")
+
+    @udf("array<long>")
+    def worker(_):
+        from deadpan.spark import _worker_detector
+
+        return [os.getppid(), _worker_detector.cache_info().misses]
+
+    scored = detect(frame, "the.text", model="fast", threshold=0.4)
+    assert dict(scored.dtypes)["deadpan_sarcastic"] == "boolean"
+    assert dict(scored.dtypes)["deadpan_probability"] == "double"
+    found = [row.asDict() for row in scored.withColumn("worker", worker("id")).collect()]
+    workers = [row.pop("worker") for row in found]
+    local = map(flat_verdict, Detector.load("fast").detect_many(TEXTS, threshold=0.4))
+    assert found == [
+        {"id": n, "the.text": text} | {f"deadpan_{field}": value for field, value in flat.items()}
+        for n, (text, flat) in enumerate(zip(TEXTS, local, strict=True))
+    ]
+    assert len({parent for parent, _ in workers}) == 2
+    assert max(loads for _, loads in workers) == 1
+
+
+def test_wrong_calls_fail_on_the_driver(spark):
+    frame = spark.createDataFrame([], "id long, text string")
+    for options, message in [
+        ({"column": "said"}, "'id', 'text'"),
+        ({"column": "id"}, "Cast it to string"),
+        ({"threshold": 2}, "from 0 to 1"),
+    ]:
+        with pytest.raises(DeadpanError, match=message):
+            detect(frame, model="fast", **options)
