@@ -12,13 +12,20 @@ from wordfreq import top_n_list
 
 from deadpan.replies.lexicon import LEXICON
 
-WORDS = 40_000
+WORDS = 80_000
+# Everyday words that lemminflect's dictionary predates, with their tags and verb.
+RECENT = {
+    **dict.fromkeys(("wifi", "takeout", "sushi", "anime", "daycare"), ("MASS NN", "")),
+    **dict.fromkeys(("app", "podcast", "smartphone", "selfie", "coworker", "blog"), ("NN", "")),
+    **dict.fromkeys(("apps", "podcasts", "selfies", "coworkers", "donuts"), ("NNS", "")),
+    "texted": ("VBD VBN", "text"),
+}
 
 
 def row(word: str, valence: float) -> str | None:
     """Word, Penn tags, verb lemma, gerund and valence. MASS marks a noun that needs no article."""
-    tags: set[str] = set()
-    verb = gerund = ""
+    recent, verb = RECENT.get(word, ("", ""))
+    tags, gerund = set(recent.split()), ""
     for part, lemmas in lemminflect.getAllLemmas(word).items():
         for lemma in lemmas if part in ("NOUN", "VERB", "ADJ", "ADV") else ():
             forms = lemminflect.getAllInflections(lemma, part)

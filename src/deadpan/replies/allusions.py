@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,12 +15,16 @@ from deadpan.replies.tact import unsayable
 
 _NEGATIVE = re.compile(r"\b(?:not|no|never|nothing)\b|n't")
 _GRIM = re.compile(r"\b(?:arrest|jail|prison|bleed|blood|hospital|attack|punch|slap|crime|gun|hit)")
-_VAGUE = re.compile(r"\b(?:someone|something|somewhere|it)\b|^(?:smile|frown|look|talk|think)$")
+_VAGUE = re.compile(r"\b(?:someone|something|somewhere|it)\b|^(?:smile|cry|frown|look|talk|think)$")
 _EFFORT = re.compile(
     r"\bhard$|^(?:study|practice|train|save|prepare|plan|rehearse)\b|\b(?:effort|research|plan)$"
 )
-_FITS_ANYTHING = {"happy", "good", "satisfied", "sad", "bad", "upset", "friendly", "responsible"}
-_TONE_WEIGHT = 0.8
+# What an answer's probability is multiplied by, if the model gives it for almost any event.
+_SPECIFICITY = {
+    **dict.fromkeys(("happy", "good", "satisfied", "sad", "bad"), 0.8),
+    **dict.fromkeys(("friendly", "social", "responsible", "caring", "loving", "active"), 0.4),
+    **dict.fromkeys(("adventurous", "determined", "smart", "lazy"), 0.6),
+}
 
 
 class Allusion(NamedTuple):
@@ -64,23 +68,14 @@ def usable(relation: str, answers: Sequence[Answer]) -> list[Answer]:
     ]
 
 
-def valence(reactions: Sequence[Answer], forms: Sequence[str]) -> float:
-    """Above 0 for good news and below 0 for bad: the likely feelings, and the text's own words."""
-    felt = sum(
-        chance if sense.news == "good" else -chance
-        for phrase, chance in reactions
-        if (sense := senses().get(("xReact", phrase)))
-    )
-    return felt + _TONE_WEIGHT * max(-1.0, min(1.0, tone(forms)))
-
-
 def best_allusion(
     relation: str, answers: Sequence[Answer], event: Event, news: str
 ) -> Allusion | None:
     """The strongest of a relation's usable answers. One at odds with the news is a last resort."""
     if relation in VERB_RELATIONS:
+        clear = bool(event.echo) and not event.excerpt and event.actor == event.about
         found = [
-            Allusion(relation, phrase, event.about, _action(relation, phrase, chance, news))
+            Allusion(relation, phrase, event.about, _action(relation, phrase, chance, news, clear))
             for phrase, chance in answers
             if not _GRIM.search(phrase)
         ]
@@ -91,11 +86,9 @@ def best_allusion(
 
 def _states(relation: str, answers: Sequence[Answer], event: Event, news: str) -> list[Allusion]:
     """Near-synonyms split the model's vote, so each gets the probability of its whole sense."""
-    pooled: Counter[Sense | None] = Counter()
+    pooled: dict[Sense | None, float] = defaultdict(float)
     for phrase, chance in answers:
-        pooled[senses().get((relation, phrase))] += chance * (
-            0.5 if phrase in _FITS_ANYTHING else 1
-        )
+        pooled[senses().get((relation, phrase))] += chance * _SPECIFICITY.get(phrase, 1.0)
     subject = event.about if relation == "xReact" else event.actor or event.about
     found = []
     for phrase, chance in answers:
@@ -104,14 +97,21 @@ def _states(relation: str, answers: Sequence[Answer], event: Event, news: str) -
             found.append(Allusion(relation, phrase, subject, 0.1 * chance))
             continue
         if relation == "xReact":
-            strength = 0.55 + 0.5 * pooled[sense]  # even an unlikely feeling is of the right kind
+            strength = 0.6 + 0.3 * pooled[sense]  # even an unlikely feeling is of the right kind
         else:
-            strength = (0.25 + 1.8 * pooled[sense]) * (1.0 if event.actor else 0.4)
+            strength = (0.3 + 1.5 * pooled[sense]) * _trait_safety(event, news)
         found.append(Allusion(relation, phrase, subject, min(strength, 1.0), sense))
     return found
 
 
-def _action(relation: str, phrase: str, chance: float, news: str) -> float:
+def _trait_safety(event: Event, news: str) -> float:
+    """Without its deed beside it, a trait is a riddle, and mock disapproval is just an insult."""
+    if not (event.actor and event.echo):
+        return 0.4
+    return (0.8 if event.excerpt else 1.0) * (1.0 if news == "bad" else 0.85)
+
+
+def _action(relation: str, phrase: str, chance: float, news: str, clear: bool) -> float:
     """Denying a step is funny if it took effort, and denying an effect if it suits the news."""
     if relation == "xNeed":
         pointed = news == "good" and bool(_EFFORT.search(phrase))
@@ -119,7 +119,9 @@ def _action(relation: str, phrase: str, chance: float, news: str) -> float:
         pointed = tone(phrase.split()) * (1 if news == "good" else -1) > 0.2
     if _VAGUE.search(phrase):
         return 0.2 * chance
-    return min(0.2 + 1.8 * chance, 0.9) if pointed else 0.1 + 0.3 * chance
+    return (
+        min(0.15 + 1.4 * chance, 0.85) * (1.0 if clear else 0.6) if pointed else 0.1 + 0.3 * chance
+    )
 
 
 def _is_gradable(phrase: str) -> bool:

@@ -22,7 +22,7 @@ from deadpan.replies.lexicon import (
 )
 
 ADVERBS = word_set("just finally also still never always already almost once even then all both")
-_LONGEST = 17
+_LONGEST = 19
 _TOKEN = re.compile(r"[$£€]?\d+(?:[.,:]\d+)+%?|[$£€]?[^\W_]+(?:['-][^\W_]+)*%?(?=$|[\s,;:])|\S+|,")
 _PLAIN = re.compile(r"[$£€]?\d+(?:[.,:]\d+)+%?|[$£€]?[^\W_]+(?:['-][^\W_]+)*%?|,")
 _SPELT_OUT = {
@@ -49,7 +49,8 @@ _NEEDS_NO_ARTICLE = word_set(
 )
 _NEEDS_AN_ARTICLE = word_set(
     "party gym office restaurant market hospital exam examination picnic tour trip function film "
-    "interview promotion bonus cinema theatre theater marriage birthday match dress movies lottery"
+    "interview promotion bonus cinema theatre theater marriage birthday match dress movies lottery "
+    "proposal surprise prize award offer ride meeting game bike message call chance opportunity"
 )
 
 
@@ -65,10 +66,19 @@ def tokens(statement: str) -> list[str]:
     """A statement's words and commas. Other marks stay in one piece with their neighbours."""
     found = _TOKEN.findall(statement.replace(", ", " , "))
     words = " ".join(_SPELT_OUT.get(word.lower(), word) for word in found).split()
-    if tagged(words[0], "VBD") and not tagged(words[0], "NN") and "by" not in words[1:3]:
-        follows = words[1:2] and (words[1] in FUNCTION_WORDS or not tagged(words[0], "VBN"))
-        return ["I", words[0].lower(), *words[1:]] if follows else words
-    return words
+    return ["I", words[0].lower(), *words[1:]] if _drops_subject(words) else words
+
+
+def _drops_subject(words: list[str]) -> bool:
+    """As in "Just missed the bus", but not "Stuck in traffic" or "Fried rice is best"."""
+    verb, *rest = words[1:] if is_adverb(words[0].lower()) and words[1:] else words
+    if not rest or "by" in rest[:2]:
+        return False
+    if verb.lower() in ("didn't", "couldn't", "can't", "had", "saw", "left", "fell"):
+        return True
+    if not tagged(verb, "VBD") or tagged(verb, "NN", "JJ") or verb.lower() == "stuck":
+        return False
+    return rest[0] in FUNCTION_WORDS or is_adverb(words[0].lower()) or not tagged(verb, "VBN")
 
 
 def is_name(word: str) -> bool:
@@ -83,7 +93,8 @@ def finite_verb(words: list[str]) -> int | None:
     """Where the verb is, if the words open with a simple subject."""
     first = words[0].lower()
     pronoun = first in SUBJECTS | ANYONE
-    if not (pronoun or first in DETERMINERS or is_name(words[0]) or tagged(first, "MASS", "NNS")):
+    determined = first in DETERMINERS or first.endswith("'s")
+    if not (pronoun or determined or is_name(words[0]) or tagged(first, "MASS", "NNS")):
         return None
     for index, word in enumerate(words[1:7], 1):
         previous = words[index - 1].lower()
@@ -100,7 +111,7 @@ def finite_verb(words: list[str]) -> int | None:
 def _extends_subject(word: str, first: str) -> bool:
     if word in FUNCTION_WORDS - word_set("and of my our the") or word == ",":
         return False
-    return first in DETERMINERS or word == "and" or word.istitle()
+    return first in DETERMINERS or first.endswith("'s") or word == "and" or word.istitle()
 
 
 def is_adverb(word: str) -> bool:
@@ -118,7 +129,7 @@ def first_clause(words: list[str]) -> Clause | None:
     ends = [len(words)]
     # What precedes "but", or what was going on when something happened, is not the news.
     if "but" not in words and verb is not None and words[verb] not in ("was", "were", "am"):
-        ends += [end for end in range(len(words) - 1, verb + 2, -1) if _can_cut(words, end)]
+        ends += [end for end in range(len(words) - 1, verb + 1, -1) if _can_cut(words, end)]
     for end in ends:
         if end <= _LONGEST and _is_sound(words[:end], verb or 0):
             return Clause(words[:end], verb, end == len(words))
@@ -127,11 +138,17 @@ def first_clause(words: list[str]) -> Clause | None:
 
 def _is_activity(words: list[str]) -> bool:
     finite = any(word in AUXILIARIES or tagged(word, "VBD") for word in words)
-    return tagged(words[0], "VBG") and len(words) > 2 and not finite
+    return (
+        len(words) > 2
+        and tagged(words[1 if words[0].lower() == "not" else 0], "VBG")
+        and not finite
+    )
 
 
 def _can_cut(words: list[str], end: int) -> bool:
     word, following = words[end], " ".join(words[end + 1 : end + 2]).lower()
+    if word in ("-", "–", "—", ";") or word.startswith("("):
+        return True
     if word in (",", "and", "so"):
         continues = following in SUBJECTS | _CUT_BEFORE | {"and", "so", "then", "now"}
         return continues or following in AUXILIARIES or (word == "and" and tagged(following, "VBD"))
@@ -144,7 +161,7 @@ def _is_sound(words: list[str], verb: int) -> bool:
         return False
     if sum(word.isupper() and len(word) > 1 for word in words) > 1:
         return False
-    if not all(_PLAIN.fullmatch(w) and (is_known(w) or w[0].isupper()) for w in words):
+    if not all(_PLAIN.fullmatch(w) and (is_known(w) or not w.islower()) for w in words):
         return False
     return not any(
         _runs_on(lowered, index, verb) or _is_misfit(lowered, index) or _lacks_article(words, index)
@@ -191,6 +208,8 @@ def _lacks_article(words: list[str], index: int) -> bool:
             break
         phrase.append(word)
     if not phrase or phrase[-1] in _NEEDS_NO_ARTICLE or not phrase[-1].islower():
+        return False
+    if tagged(phrase[-1], "VBG"):
         return False
     if previous == "to" and tagged(phrase[0], "VB") and words[max(index - 2, 0)] != "went":
         return False

@@ -10,25 +10,39 @@ from deadpan.replies.lexicon import (
     ANYONE,
     AUXILIARIES,
     DETERMINERS,
+    FUNCTION_WORDS,
     entry,
     gerund,
-    is_known,
     tagged,
     word_set,
 )
 from deadpan.replies.statements import statements
 from deadpan.replies.tact import unsayable
 from deadpan.text.normalise import forms_of
+from deadpan.text.windows import LONGEST_PASSAGE
 
 _TURNED = {
     "i": "you", "me": "you", "my": "your", "myself": "yourself", "mine": "yours", "we": "you",
     "us": "you", "our": "your", "ours": "yours", "ourselves": "yourselves",
 }  # fmt: skip
-_PEOPLE = word_set(
-    "boss manager colleague coworker co-worker roommate flatmate housemate neighbour neighbor "
-    "landlord friend classmate teacher professor brother sister cousin husband wife boyfriend "
-    "girlfriend partner mother father mom mum dad uncle aunt driver waiter stranger guy man woman"
+_UNDERGONE = word_set("be see watch hear feel find learn receive read")
+_WHEN = re.compile(
+    r" (?:today|yesterday|tonight|recently|(?:last|this) (?:night|morning|week\w*))$"
 )
+_PEOPLE: dict[str, Person] = {
+    **dict.fromkeys(word_set("brother husband boyfriend father dad uncle son guy man"), "he"),
+    **dict.fromkeys(word_set("sister wife girlfriend mother mom mum aunt daughter woman"), "she"),
+    **dict.fromkeys(
+        word_set(
+            "boss manager colleague coworker co-worker roommate flatmate housemate neighbour "
+            "neighbor landlord friend classmate teacher professor cousin partner driver waiter "
+            "stranger someone somebody they"
+        ),
+        "they",
+    ),
+    "he": "he",
+    "she": "she",
+}
 
 
 class Subject(NamedTuple):
@@ -55,7 +69,8 @@ class Event:
     """What a message reports.
 
     Attributes:
-        forms: the words to draw inferences from.
+        told: the message's words.
+        forms: those to draw inferences from, without the chatter.
         about: whose feelings a reply speaks of.
         actor: who acted, and so whose traits it speaks of; None if that is unclear.
         deed: `forms` as the actor would tell them, when the actor is not the writer.
@@ -65,6 +80,7 @@ class Event:
         excerpt: the words that `clause` covers, if the message says more.
     """
 
+    told: list[str]
     forms: list[str]
     about: Subject = YOU
     actor: Subject | None = None
@@ -74,9 +90,14 @@ class Event:
     negated: str | None = None
     excerpt: list[str] | None = None
 
+    @property
+    def echo(self) -> str | None:
+        """The event said back in whichever form there is."""
+        return self.clause or self.doing
+
     def without_echo(self) -> "Event":
         """The event, for when its opening clause turns out not to be the news."""
-        return Event(self.forms, self.about)
+        return Event(self.told, self.forms, self.about)
 
 
 def read_event(text: str) -> Event | None:
@@ -84,7 +105,7 @@ def read_event(text: str) -> Event | None:
     found = statements(text)
     if not found:
         return None
-    event = Event(forms_of(". ".join(found)))
+    event = Event(forms_of(text)[:LONGEST_PASSAGE], forms_of(". ".join(found)))
     words = tokens(found[0])
     if unsayable(text):
         return event
@@ -93,11 +114,13 @@ def read_event(text: str) -> Event | None:
     clause = first_clause(words)
     turned = _turn(clause) if clause else None
     if clause is None or turned is None:
-        return event
+        # With no echo, a pronoun for a third party would refer to nobody.
+        return event if event.actor in (YOU, event.about) else event.without_echo()
     if not clause.whole or len(found) > 1:
         event = replace(event, excerpt=forms_of(" ".join(clause.words)))
     if clause.verb is None:
-        return replace(event, doing=" ".join(turned), actor=YOU)
+        actor = None if entry(turned[0]).verb in _UNDERGONE else YOU
+        return replace(event, doing=" ".join(turned), actor=actor)
     return replace(
         event,
         clause=" ".join(turned),
@@ -110,7 +133,7 @@ def _with_people(event: Event, words: list[str], verb: int) -> Event:
     subject = [word for word in words[:verb] if not is_adverb(word)]
     first = " ".join(subject[:1]).lower()
     if first in ("i", "we") or "I" in subject:
-        undergoes = words[verb] in ("was", "were", "saw", "heard", "felt")
+        undergoes = entry(words[verb]).verb in _UNDERGONE
         return event if undergoes else replace(event, actor=YOU)
     actor = _third_party(subject, words[verb:])
     if actor is None:
@@ -121,29 +144,33 @@ def _with_people(event: Event, words: list[str], verb: int) -> Event:
     deed = ["i", *(retold.get(form, form) for form in forms_of(" ".join(words[verb:])))]
     named = first in ("he", "she", "they") or (actor.name.istitle() and first not in _PEOPLE)
     if named and _TURNED.keys().isdisjoint(event.forms):
-        return Event(deed, actor, actor)
+        return Event(event.told, deed, actor, actor)
     return replace(event, actor=actor, deed=deed)
 
 
 def _third_party(subject: list[str], predicate: list[str]) -> Subject | None:
-    said = " ".join(subject).lower()
-    person: Person = "he" if "his" in predicate else "she" if "her" in predicate else "they"
-    if said in ("he", "she", "they"):
-        return Subject(said, "he" if said == "he" else "she" if said == "she" else "they")
-    if said in ("someone", "somebody"):
-        return Subject("they", "they")
-    if subject and all(map(is_name, subject)):
-        return Subject(" ".join(subject), person)
-    if len(subject) in (2, 3) and subject[-1] in _PEOPLE and all(map(is_known, subject)):
-        determiner = {"my": "your", "our": "your", "a": "that", "the": "that"}.get(said.split()[0])
-        return Subject(" ".join([determiner, *subject[1:]]), person) if determiner else None
+    """A name is repeated, so that no gender is guessed from it. Anyone else gets a pronoun."""
+    if not subject:
+        return None
+    person = _PEOPLE.get(subject[-1].lower())
+    if person and len(subject) <= 3 and "and" not in subject:
+        return Subject(person, person)
+    if all(map(is_name, subject)):
+        return Subject(
+            " ".join(subject),
+            "he" if "his" in predicate else "she" if "her" in predicate else "they",
+        )
     return None
 
 
 def _turn(clause: Clause) -> list[str] | None:
     """The clause in the second person, word for word, or None if that could go wrong."""
     words = clause.words
-    if re.search(r"\b(?:you|your|yours|u|I'd|I'll|(?:a|the) mine)\b", " ".join(words), re.I):
+    if re.search(
+        r"\b(?:you|your|yours|u|I'd|I'll|(?:a|the) mine|me I|^I \w+ .*for me)\b",
+        " ".join(words),
+        re.I,
+    ):
         return None
     turned: list[str] = []
     for index, word in enumerate(words):
@@ -153,7 +180,7 @@ def _turn(clause: Clause) -> list[str] | None:
                 return None  # its subject may be the writer or anything named since
             word = {"am": "are", "was": "were"}[word] if before == "I" else word
         turned.append(word if word == "US" else _TURNED.get(word.lower(), word))
-    if not is_name(turned[0]) and (turned[0].istitle() or turned[0] == "A"):
+    if not is_name(turned[0].removesuffix("'s")) and (turned[0].istitle() or turned[0] == "A"):
         turned[0] = turned[0].lower()
     verb = clause.verb or 0
     if "and" in words[:verb] and "I" in words[1:verb]:
@@ -171,7 +198,10 @@ def _is_simple_past(words: list[str], verb: int) -> bool:
 def _doing(words: list[str], verb: int) -> str | None:
     if words[:verb] not in (["you"], ["you", "just"]) or not _is_simple_past(words, verb):
         return None
-    return " ".join([gerund(entry(words[verb]).verb), *words[verb + 1 :]])
+    doing = " ".join([gerund(entry(words[verb]).verb), *words[verb + 1 :]])
+    timeless = _WHEN.sub("", doing)
+    last = timeless.split()[-1]
+    return timeless if " " in timeless and (last == "it" or last not in FUNCTION_WORDS) else None
 
 
 def _negated(words: list[str], verb: int) -> str | None:

@@ -17,7 +17,7 @@ from deadpan.replies.lexicon import article
 FORMAT = 1
 NEWS = ("good", "bad", "any")
 
-_EVENT_SLOTS = {"event", "doing", "who", "whom", "who_is", "is", "inference"}
+_EVENT_SLOTS = {"echo", "event", "doing", "who", "whom", "who_is", "is", "inference"}
 _ACTION_SLOTS = _EVENT_SLOTS | {"inference_ing", "didnt_inference"}
 _SLOTS = {
     "xNeed": _ACTION_SLOTS,

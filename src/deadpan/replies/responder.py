@@ -8,20 +8,24 @@ from dataclasses import dataclass
 from functools import partial
 
 from deadpan.commonsense.model import Commonsense
-from deadpan.commonsense.relations import RELATIONS
+from deadpan.commonsense.ranker import Ranker
+from deadpan.commonsense.relations import RELATIONS, CommonsenseModel
 from deadpan.detection.detector import Detector
 from deadpan.errors import DeadpanError
-from deadpan.models.folder import ModelName
+from deadpan.models.folder import BUNDLED, ModelName
 from deadpan.replies.antonyms import ANTONYMS
 from deadpan.replies.events import read_event
-from deadpan.replies.lexicon import DATA
+from deadpan.replies.lexicon import DATA, LEXICON
+from deadpan.replies.news import NEWS_WEIGHTS
 from deadpan.replies.patterns import Voice
 from deadpan.replies.results import Replies
 from deadpan.replies.styles import Writer
 from deadpan.replies.tact import Tact
+from deadpan.replies.tact_head import BUNDLED_HEAD
 from deadpan.text.inputs import checked, map_texts
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import split_words
+from deadpan.text.windows import LONGEST_PASSAGE
 
 STYLES = ("natural", "paper")
 
@@ -58,9 +62,11 @@ class Responder:
         self._voices = self._bundled | ({"natural": Voice.read(patterns)} if patterns else {})
         self._commonsense = commonsense._model
         self._detector = Detector.load("fast")
-        self._tact = Tact.load()
+        self._tact = Tact.load(_if_bundled(self._commonsense))
         parts = [commonsense, self._detector, *self._voices.values()]
-        identity = "".join(part.fingerprint for part in parts).encode() + ANTONYMS.read_bytes()
+        identity = "".join(part.fingerprint for part in parts).encode() + b"".join(
+            path.read_bytes() for path in (ANTONYMS, LEXICON, NEWS_WEIGHTS, BUNDLED_HEAD)
+        )
         self.fingerprint = hashlib.sha256(identity).hexdigest()[:16]
 
     @classmethod
@@ -71,8 +77,9 @@ class Responder:
         patterns: str | os.PathLike[str] | None = None,
     ) -> "Responder":
         """A responder on a commonsense model. A `patterns` file replaces the natural style's."""
-        loaded = isinstance(commonsense, Commonsense)
-        return cls(commonsense if loaded else Commonsense.load(commonsense), patterns)
+        if not isinstance(commonsense, Commonsense):
+            commonsense = Commonsense.load(commonsense)
+        return cls(commonsense, patterns)
 
     def reply(
         self,
@@ -115,7 +122,7 @@ class Responder:
         if given is None or error:
             return Replies(given, error=error)
         words = split_words(given).words
-        warnings = warnings_for(given, words)
+        warnings = warnings_for(given, words) + ("truncated",) * (len(words) > LONGEST_PASSAGE)
         if options.tact and (concern := self._tact.concern(given)):
             return Replies(given, None, "sensitive", concern, (), warnings)
 
@@ -139,6 +146,11 @@ class Responder:
 
     def _sarcasm(self, text: str) -> float:
         return self._detector.detect(text).probability or 0.0
+
+
+def _if_bundled(model: CommonsenseModel) -> Ranker | None:
+    """Tact reads the bundled ranker's embedding, and need not load it a second time."""
+    return model if isinstance(model, Ranker) and model.folder.path.parent == BUNDLED else None
 
 
 def _avoided(avoid: Iterable[str]) -> frozenset[str]:

@@ -29,15 +29,17 @@ _FEELING = (
     r"(?:very |really |so |quite |extremely )?(?:happy|happiest|glad|excited|angry|sad|ashamed|"
     r"guilty|guilt|disgusted|disgust|afraid|fear|joy|shame|anger)"
 )
-_OPENING = re.compile(
-    rf"(?:(?:{_CHATTER})(?:[\s,:!.-]+|$)|"
-    rf"(?:{_TIME}),? (?=(?:i|we|my|our|a|the|when|someone)\b)|"
+_FRAMES = (
+    rf"(?:{_CHATTER})(?:[\s,:!.-]+|$)",
+    rf"(?:{_TIME}),? (?=(?:i|we|my|our|a|the|when|someone)\b)",
     rf"(?:i (?:was|am|felt|feel)|i'm|it made me) {_FEELING} (?:today |yesterday )?"
-    r"(?:when|that|because|as) |(?:an?|the|one|something|what)\b[\w ]{0,30} made me (?:feel )?"
-    rf"{_FEELING}[\w ]{{0,30}}? (?:was|is) (?:when |that )?|it was when |when |"
-    r"i (?:felt|sensed|experienced|had) (?:this|it)(?: feeling| emotion)? when )+",
-    re.IGNORECASE,
+    r"(?:when|that|because|as) ",
+    rf"(?:an?|the|one|something|what)\b[\w ]{{0,30}} made me (?:feel )?{_FEELING}"
+    r"[\w ]{0,30}? (?:was|is) (?:when |that )?",
+    r"i (?:felt|sensed|experienced|had) (?:this|it)(?: feeling| emotion)? when ",
+    r"(?:it was )?when ",
 )
+_OPENING = re.compile(f"(?:{'|'.join(_FRAMES)})+", re.IGNORECASE)
 _CLOSING = re.compile(
     rf"(?:,? (?:and |so |which |that |it |this )+(?:really )?(?:made|makes) me (?:feel )?{_FEELING}|"
     rf",? (?:and |so )i (?:was|am|felt|feel) {_FEELING}|,? (?:lol|lmao|haha+|ugh+|fml|smh|omg))$",
@@ -52,7 +54,8 @@ _NOT_NEWS = re.compile(
     r"happy (?:birthday|new year)|merry|no (?:response|problem|thanks|worries)|not applicable|"
     r"(?:does not|doesn't) apply|my name|how|what|what's|whats|why|who|who's|where|where's|which|"
     r"i (?:have a question|wonder|was wondering|need (?:some )?help|agree|see|don't know)|"
-    r"(?:i'm|i am) (?:fine|ok|okay|good|here)$|(?:is|are|do|does) (?!not))\b"
+    r"that(?:'s| is)|help me|(?:i'm|i am) (?:fine|ok|okay|good|here)$|"
+    r"(?:is|are|do|does) (?!not))\b"
 )
 _COMMANDS = word_set(
     "tell give show say write help make let send find explain translate stop shut go set play open "

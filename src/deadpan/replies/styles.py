@@ -5,14 +5,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from deadpan.commonsense.relations import RELATIONS, Answer, CommonsenseModel
-from deadpan.replies.allusions import Allusion, best_allusion, usable, valence
+from deadpan.replies.allusions import Allusion, best_allusion, usable
 from deadpan.replies.events import Event
 from deadpan.replies.explanation import explained, explained_quip
+from deadpan.replies.news import leaning, stated_feelings
 from deadpan.replies.patterns import Pattern, Voice
 from deadpan.replies.results import Reply
 from deadpan.text.windows import LONGEST_PASSAGE
 
-_TOP = 12
+ANSWERS_READ = 20
+_CLEAR_NEWS = 1.0
 _DETECTOR_WEIGHT = 0.15
 _ECHO_BONUS = 0.05
 
@@ -39,14 +41,15 @@ class Writer:
     def natural(self, event: Event, relations: Sequence[str], voice: Voice) -> list[Reply]:
         """Up to two replies per relation, suited to good or bad news."""
         answers = self._infer(event.forms, RELATIONS)
-        good = valence(answers["xReact"], event.forms) > 0
+        good = leaning(answers["xReact"], event.told) > 0
         if event.excerpt:
             reactions = self._infer(event.excerpt, ["xReact"])["xReact"]
-            if (valence(reactions, event.excerpt) > 0) != good:
-                event = event.without_echo()
+            if leaning(reactions, event.excerpt) * (1 if good else -1) < _CLEAR_NEWS:
+                event = event.without_echo()  # it only set the scene
+        answers["xReact"] = stated_feelings(event.told) + answers["xReact"]
+        news = "good" if good else "bad"
         if event.deed:
             answers |= self._infer(event.deed, ["xAttr"])
-        news = "good" if good else "bad"
         return [
             reply
             for relation in relations
@@ -60,13 +63,13 @@ class Writer:
         return [explained_quip(voice.fill(quip, {}, self.rng), quip) for quip in quips]
 
     def _infer(self, forms: list[str], relations: Sequence[str]) -> dict[str, list[Answer]]:
-        found = self.commonsense.answers(forms[:LONGEST_PASSAGE], relations, _TOP)
+        found = self.commonsense.answers(forms[:LONGEST_PASSAGE], relations, ANSWERS_READ)
         return {relation: usable(relation, found.get(relation, [])) for relation in relations}
 
     def _write(
         self, allusion: Allusion, event: Event, news: str, voice: Voice, count: int
     ) -> list[Reply]:
-        echoes = {"event": event.clause, "doing": event.doing}
+        echoes = {"echo": event.echo, "event": event.clause, "doing": event.doing}
         slots = allusion.slots(self.rng) | {name: echo for name, echo in echoes.items() if echo}
         fitting = [
             pattern
