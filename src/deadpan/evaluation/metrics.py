@@ -27,16 +27,16 @@ class Figure(NamedTuple):
 def figures(
     labels: Sequence[int], probabilities: Sequence[float], threshold: float
 ) -> dict[str, Figure]:
-    """Every figure for one set of predictions. Precision, recall and F1 are the sarcastic class's."""
-    levels, counts = _tally(labels, probabilities)
+    """Every figure for some predictions. Precision, recall and F1 are the sarcastic class's."""
+    levels, counts = tally(labels, probabilities)
     rng = np.random.default_rng(0)
     chances = counts.ravel() / len(labels)
     resamples = [
-        _measure(levels, rng.multinomial(len(labels), chances).reshape(2, -1), threshold)
+        measure(levels, rng.multinomial(len(labels), chances).reshape(2, -1), threshold)
         for _ in range(RESAMPLES)
     ]
     found = {}
-    for name, value in _measure(levels, counts, threshold).items():
+    for name, value in measure(levels, counts, threshold).items():
         if np.isnan(value):
             found[name] = Figure(None)
         else:
@@ -49,10 +49,10 @@ def values(
     labels: Sequence[int], probabilities: Sequence[float], threshold: float
 ) -> dict[str, float]:
     """`figures` without the intervals, and with NaN for what is undefined."""
-    return _measure(*_tally(labels, probabilities), threshold)
+    return measure(*tally(labels, probabilities), threshold)
 
 
-def _tally(
+def tally(
     labels: Sequence[int], probabilities: Sequence[float]
 ) -> tuple[Floats, NDArray[np.int64]]:
     """The distinct probabilities in rising order, and (2, levels) counts of each label at each."""
@@ -62,7 +62,8 @@ def _tally(
     return levels, counts
 
 
-def _measure(levels: Floats, counts: NDArray[np.int64], threshold: float) -> dict[str, float]:
+def measure(levels: Floats, counts: NDArray[np.int64], threshold: float) -> dict[str, float]:
+    """Every figure's value, from a `tally`."""
     sincere, sarcastic = counts
     flagged = levels >= threshold
     hits, false_flags = sarcastic[flagged].sum(), sincere[flagged].sum()
@@ -71,8 +72,7 @@ def _measure(levels: Floats, counts: NDArray[np.int64], threshold: float) -> dic
     f1, sincere_f1 = (_ratio(2 * right, 2 * right + errors) for right in (hits, passes))
     pairs = float(sarcastic.sum()) * sincere.sum()
     ordered_pairs = sarcastic @ (sincere.cumsum() - sincere / 2)
-    bins = np.minimum((levels * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    gaps = np.bincount(bins, weights=sarcastic - levels * (sincere + sarcastic))
+    gaps = np.bincount(bins_of(levels), weights=sarcastic - levels * (sincere + sarcastic))
     return {
         "accuracy": float(1 - errors / total),
         "macro_f1": (f1 + sincere_f1) / 2,
@@ -82,6 +82,11 @@ def _measure(levels: Floats, counts: NDArray[np.int64], threshold: float) -> dic
         "roc_auc": float(ordered_pairs / pairs) if pairs else float("nan"),
         "calibration_error": float(np.abs(gaps).sum() / total),
     }
+
+
+def bins_of(probabilities: Floats) -> NDArray[np.int64]:
+    """Which of the equally wide calibration bins each probability falls in."""
+    return np.minimum((probabilities * CALIBRATION_BINS).astype(np.int64), CALIBRATION_BINS - 1)
 
 
 def _ratio(part: float, whole: float) -> float:
