@@ -6,52 +6,25 @@ Every rule errs towards finding none: a reply can do without an echo, but not wi
 import re
 from typing import NamedTuple
 
+from deadpan.replies.grammar import HABITS, LEADS_TO_A_CLAUSE, is_adverb, is_sound
 from deadpan.replies.lexicon import (
     ANYONE,
     AUXILIARIES,
-    CONJUNCTIONS,
     DETERMINERS,
     FUNCTION_WORDS,
-    PREPOSITIONS,
     SUBJECTS,
-    article,
-    entry,
     is_known,
     tagged,
     word_set,
 )
 
-ADVERBS = word_set("just finally also still never always already almost once even then all both")
-_LONGEST = 19
+_LONGEST = 17
 _TOKEN = re.compile(r"[$£€]?\d+(?:[.,:]\d+)+%?|[$£€]?[^\W_]+(?:['-][^\W_]+)*%?(?=$|[\s,;:])|\S+|,")
-_PLAIN = re.compile(r"[$£€]?\d+(?:[.,:]\d+)+%?|[$£€]?[^\W_]+(?:['-][^\W_]+)*%?|,")
 _SPELT_OUT = {
     "i": "I", "i'm": "I am", "im": "I am", "i've": "I have", "ive": "I have", "we're": "we are",
     "we've": "we have", "didnt": "didn't", "dont": "don't", "cant": "can't", "tv": "TV",
 }  # fmt: skip
-_HABITS = word_set("need love hate keep want keeps needs loves hates wants")
-_LEADS_TO_A_CLAUSE = CONJUNCTIONS | word_set(
-    "that after before since until as out said told thought realized realised learned heard knew "
-    "me then time thing something forgot noticed discovered"
-)
 _CUT_BEFORE = word_set("because which who while when after where since although")
-_NO_ENDING = (
-    (DETERMINERS - word_set("one two three four five six seven eight nine ten her all both"))
-    | CONJUNCTIONS
-    | (SUBJECTS - {"it"})
-    | AUXILIARIES
-    | word_set("to of at from with into for very as , able happy glad day time")
-) - word_set("day time")
-_NEEDS_NO_ARTICLE = word_set(
-    "night week month year weekend morning evening afternoon day town campus hand foot bus train "
-    "car plane phone front top part course half board line track budget schedule season level "
-    "grade form person sale mom dad mum place first last next bit lot"
-)
-_NEEDS_AN_ARTICLE = word_set(
-    "party gym office restaurant market hospital exam examination picnic tour trip function film "
-    "interview promotion bonus cinema theatre theater marriage birthday match dress movies lottery "
-    "proposal surprise prize award offer ride meeting game bike message call chance opportunity"
-)
 
 
 class Clause(NamedTuple):
@@ -98,7 +71,7 @@ def finite_verb(words: list[str]) -> int | None:
         return None
     for index, word in enumerate(words[1:7], 1):
         previous = words[index - 1].lower()
-        if word in AUXILIARIES or word in _HABITS or tagged(word, "VBD"):
+        if word in AUXILIARIES or word in HABITS or tagged(word, "VBD"):
             if previous not in DETERMINERS and not previous.endswith("'s"):
                 return None if words[index + 1 : index + 2] == ["by"] else index
         elif is_adverb(word) or words[index - 1 : index + 1] == ["and", "I"]:
@@ -109,16 +82,9 @@ def finite_verb(words: list[str]) -> int | None:
 
 
 def _extends_subject(word: str, first: str) -> bool:
-    if word in FUNCTION_WORDS - word_set("and of my our the") or word == ",":
+    if word.lower() in FUNCTION_WORDS - word_set("and of my our the") or word == ",":
         return False
     return first in DETERMINERS or first.endswith("'s") or word == "and" or word.istitle()
-
-
-def is_adverb(word: str) -> bool:
-    """Whether a word can stand between a subject and its verb."""
-    return word in ADVERBS or (
-        word.endswith("ly") and tagged(word, "RB") and not tagged(word, "NN")
-    )
 
 
 def first_clause(words: list[str]) -> Clause | None:
@@ -131,7 +97,7 @@ def first_clause(words: list[str]) -> Clause | None:
     if "but" not in words and verb is not None and words[verb] not in ("was", "were", "am"):
         ends += [end for end in range(len(words) - 1, verb + 1, -1) if _can_cut(words, end)]
     for end in ends:
-        if end <= _LONGEST and _is_sound(words[:end], verb or 0):
+        if end <= _LONGEST and is_sound(words[:end], verb or 0):
             return Clause(words[:end], verb, end == len(words))
     return None
 
@@ -152,67 +118,4 @@ def _can_cut(words: list[str], end: int) -> bool:
     if word in (",", "and", "so"):
         continues = following in SUBJECTS | _CUT_BEFORE | {"and", "so", "then", "now"}
         return continues or following in AUXILIARIES or (word == "and" and tagged(following, "VBD"))
-    return word in _CUT_BEFORE and words[end - 1] not in _LEADS_TO_A_CLAUSE | {"day", "looked"}
-
-
-def _is_sound(words: list[str], verb: int) -> bool:
-    lowered = [word.lower() for word in words]
-    if lowered[-1] in _NO_ENDING or "," in words or lowered.count("and") > 1:
-        return False
-    if sum(word.isupper() and len(word) > 1 for word in words) > 1:
-        return False
-    if not all(_PLAIN.fullmatch(w) and (is_known(w) or not w.islower()) for w in words):
-        return False
-    return not any(
-        _runs_on(lowered, index, verb) or _is_misfit(lowered, index) or _lacks_article(words, index)
-        for index in range(1, len(words))
-    )
-
-
-def _runs_on(words: list[str], index: int, verb: int) -> bool:
-    """A second subject with nothing to join it on, or a second verb with no subject."""
-    word, previous, following = words[index], words[index - 1], " ".join(words[index + 1 :][:1])
-    if word in SUBJECTS and (word != "it" or following in AUXILIARIES or tagged(following, "VBD")):
-        return previous not in _LEADS_TO_A_CLAUSE and not (word == "i" and tagged(previous, "NN"))
-    if word in ("is", "was", "are", "were", "am") and index > verb:
-        return _LEADS_TO_A_CLAUSE.isdisjoint(words[verb:index])
-    return False
-
-
-def _is_misfit(words: list[str], index: int) -> bool:
-    """Two neighbours that cannot follow one another."""
-    word, previous = words[index], words[index - 1]
-    if previous in ("a", "an"):
-        plural = tagged(word, "NNS") and not tagged(word, "NN", "JJ")
-        return previous != article(word) or plural or word in ("my", "the", "some")
-    if previous in ("to", "did", "didn't", "could", "couldn't", "will") and tagged(word, "VBD"):
-        return not tagged(word, "VB", "NN")
-    if previous in ("am", "is", "was", "were", "have", "had") and tagged(word, "VB", "VBD"):
-        return not tagged(word, "VBN", "JJ", "NN", "RB")
-    if previous == "i":
-        return not (word in AUXILIARIES | _HABITS or is_adverb(word) or tagged(word, "VBD"))
-    if previous in ("went", "go", "going") and word in ("the", "a", "my"):
-        return True
-    return word == previous or (previous in ("my", "the", "our") and word in ("my", "the", "a"))
-
-
-def _lacks_article(words: list[str], index: int) -> bool:
-    """Whether a noun phrase starts here, ends in a singular count noun and has no determiner."""
-    previous = words[index - 1]
-    after_verb = tagged(previous, "VBD") and words[max(index - 2, 0)].lower() not in DETERMINERS
-    if not (previous in PREPOSITIONS or after_verb):
-        return False
-    phrase = []
-    for word in words[index:]:
-        if not tagged(word, "NN", "NNS", "JJ") or word in ("today", "yesterday", "last", "tonight"):
-            break
-        phrase.append(word)
-    if not phrase or phrase[-1] in _NEEDS_NO_ARTICLE or not phrase[-1].islower():
-        return False
-    if tagged(phrase[-1], "VBG"):
-        return False
-    if previous == "to" and tagged(phrase[0], "VB") and words[max(index - 2, 0)] != "went":
-        return False
-    tags = entry(phrase[-1]).tags
-    counted = "NN" in tags and tags.isdisjoint({"MASS", "RB", "VBN"})
-    return phrase[-1] in _NEEDS_AN_ARTICLE or (counted and (len(phrase) > 1 or "JJ" not in tags))
+    return word in _CUT_BEFORE and words[end - 1] not in LEADS_TO_A_CLAUSE | {"day", "looked"}

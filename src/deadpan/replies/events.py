@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from deadpan.commonsense.phrases import Person
-from deadpan.replies.clauses import Clause, finite_verb, first_clause, is_adverb, is_name, tokens
+from deadpan.replies.clauses import Clause, finite_verb, first_clause, is_name, tokens
+from deadpan.replies.grammar import is_adverb
 from deadpan.replies.lexicon import (
     ANYONE,
     AUXILIARIES,
@@ -25,6 +26,9 @@ _TURNED = {
     "i": "you", "me": "you", "my": "your", "myself": "yourself", "mine": "yours", "we": "you",
     "us": "you", "our": "your", "ours": "yours", "ourselves": "yourselves",
 }  # fmt: skip
+# Hasty typing goes with mistakes that no rule sees, so only a short clause of it is echoed.
+_HASTY = re.compile(r"\bi\b| [,.]|[a-z][.,][A-Za-z]")
+_SHORT = 9
 _UNDERGONE = word_set("be see watch hear feel find learn receive read")
 _WHEN = re.compile(
     r" (?:today|yesterday|tonight|recently|(?:last|this) (?:night|morning|week\w*))$"
@@ -113,7 +117,7 @@ def read_event(text: str) -> Event | None:
         event = _with_people(event, words, verb)
     clause = first_clause(words)
     turned = _turn(clause) if clause else None
-    if clause is None or turned is None:
+    if clause is None or turned is None or (_HASTY.search(text) and len(turned) > _SHORT):
         # With no echo, a pronoun for a third party would refer to nobody.
         return event if event.actor in (YOU, event.about) else event.without_echo()
     if not clause.whole or len(found) > 1:

@@ -63,10 +63,10 @@ class Responder:
         self._commonsense = commonsense._model
         self._detector = Detector.load("fast")
         self._tact = Tact.load(_if_bundled(self._commonsense))
-        parts = [commonsense, self._detector, *self._voices.values()]
-        identity = "".join(part.fingerprint for part in parts).encode() + b"".join(
-            path.read_bytes() for path in (ANTONYMS, LEXICON, NEWS_WEIGHTS, BUNDLED_HEAD)
-        )
+        hashes = [commonsense.fingerprint, self._detector.fingerprint]
+        hashes += [voice.fingerprint for voice in self._voices.values()]
+        tables = [path.read_bytes() for path in (ANTONYMS, LEXICON, NEWS_WEIGHTS, BUNDLED_HEAD)]
+        identity = b"".join(["".join(hashes).encode(), *tables])
         self.fingerprint = hashlib.sha256(identity).hexdigest()[:16]
 
     @classmethod

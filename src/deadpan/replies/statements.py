@@ -41,8 +41,9 @@ _FRAMES = (
 )
 _OPENING = re.compile(f"(?:{'|'.join(_FRAMES)})+", re.IGNORECASE)
 _CLOSING = re.compile(
-    rf"(?:,? (?:and |so |which |that |it |this )+(?:really )?(?:made|makes) me (?:feel )?{_FEELING}|"
-    rf",? (?:and |so )i (?:was|am|felt|feel) {_FEELING}|,? (?:lol|lmao|haha+|ugh+|fml|smh|omg))$",
+    rf"(?:,? (?:and |so |which |that |it |this )+(?:really )?(?:made|makes) me (?:feel )?"
+    rf"{_FEELING}|,? (?:and |so )i (?:was|am|felt|feel) {_FEELING}|"
+    r",? (?:lol|lmao|haha+|ugh+|fml|smh|omg))$",
     re.IGNORECASE,
 )
 _ADDRESS = r"(?:<[@#][!&]?\w+>|@\w+|https?://\S+|#\w+|[:;]-?[()DP]|[^\w\s$£€.?!\"'()<@#])"
