@@ -51,30 +51,31 @@ def spark(tmp_path_factory):
             yield session
 
 
-def test_two_executors_give_the_records_of_a_local_run(spark):
-    from pyspark.sql.functions import udf
-
+def test_two_executors_give_the_records_of_a_local_run(spark, tmp_path, monkeypatch):
     rows = spark.sparkContext.parallelize([(n, t, "old") for n, t in enumerate(TEXTS)], 4)
     frame = spark.createDataFrame(rows, "id long, `the.text` string, deadpan_error string")
 
-    @udf("array<long>")
-    def worker(_):
+    def recording(*arguments):
+        """Travels to the executors, where the import gives the real function."""
         from deadpan.spark import _worker_detector
 
-        return [os.getppid(), _worker_detector.cache_info().misses]
+        detector = _worker_detector(*arguments)
+        loads = _worker_detector.cache_info().misses
+        (tmp_path / f"{os.getppid()}-{loads}").touch()
+        return detector
 
+    monkeypatch.setattr("deadpan.spark._worker_detector", recording)
     scored = detect(frame, "the.text", model="fast", threshold=0.4)
     assert dict(scored.dtypes)["deadpan_sarcastic"] == "boolean"
     assert dict(scored.dtypes)["deadpan_probability"] == "double"
-    found = [row.asDict() for row in scored.withColumn("worker", worker("id")).collect()]
-    workers = [row.pop("worker") for row in found]
+    found = [row.asDict() for row in scored.collect()]
     local = map(flat_verdict, Detector.load("fast").detect_many(TEXTS, threshold=0.4))
     assert found == [
         {"id": n, "the.text": text} | {f"deadpan_{field}": value for field, value in flat.items()}
         for n, (text, flat) in enumerate(zip(TEXTS, local, strict=True))
     ]
-    assert len({parent for parent, _ in workers}) == 2
-    assert max(loads for _, loads in workers) == 1
+    one_load_on_each_executor = ["1", "1"]
+    assert [path.name.split("-")[1] for path in tmp_path.iterdir()] == one_load_on_each_executor
 
 
 def test_wrong_calls_fail_on_the_driver(spark):

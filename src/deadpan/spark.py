@@ -36,7 +36,8 @@ def detect(
     require_extra("spark", "pyspark", "pandas")
     import pandas as pd
     from pyspark.sql import DataFrame
-    from pyspark.sql.functions import col, pandas_udf
+    from pyspark.sql.functions import col
+    from pyspark.sql.pandas.functions import pandas_udf
 
     if not isinstance(frame, DataFrame):
         raise DeadpanError(

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from deadpan import __version__
-from deadpan.cli import data, detect, evaluate, infer, reply
+from deadpan.cli import data, detect, evaluate, infer, reply, serve
 from deadpan.cli.terminal import say
 from deadpan.errors import DeadpanError
 
@@ -45,6 +45,7 @@ app = typer.Typer(
 app.command()(detect.detect)
 app.command()(reply.reply)
 app.command()(infer.infer)
+app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(data.data)
 

@@ -28,7 +28,11 @@ def cell_text(cell: object) -> str:
 
 
 json_text = simplejson.JSONEncoder(
-    ensure_ascii=False, use_decimal=True, ignore_nan=True, encoding=None, default=cell_text
+    ensure_ascii=False,
+    use_decimal=True,
+    ignore_nan=True,
+    encoding=None,  # type: ignore[arg-type]  # sends bytes to `default`, undecoded
+    default=cell_text,
 ).encode
 """A value as one line of strict JSON. Decimals keep their digits; NaN becomes null."""
 
