@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 from typing import TypeVar
 
 from deadpan.errors import DeadpanError
@@ -13,6 +12,7 @@ T = TypeVar("T")
 
 LONGEST_TEXT = 100_000
 _CHUNK = 16
+_CHUNK_CHARACTERS = 4000
 
 
 def checked(value: object) -> tuple[str | None, str | None]:
@@ -54,7 +54,7 @@ def _in_threads(handle: Callable[[object], T], texts: Iterator[object], count: i
     pool = ThreadPoolExecutor(count)
     pending: deque[Future[list[T]]] = deque()
     try:
-        while chunk := list(islice(texts, _CHUNK)):
+        for chunk in _chunks(texts):
             pending.append(pool.submit(list, map(handle, chunk)))
             if len(pending) > 2 * count:
                 yield from pending.popleft().result()
@@ -62,3 +62,17 @@ def _in_threads(handle: Callable[[object], T], texts: Iterator[object], count: i
             yield from pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _chunks(texts: Iterator[object]) -> Iterator[list[object]]:
+    """Enough texts to be worth a hand-over to a thread, but never seconds of work."""
+    chunk: list[object] = []
+    size = 0
+    for text in texts:
+        chunk.append(text)
+        size += len(text) if isinstance(text, str) else 0
+        if len(chunk) == _CHUNK or size >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
