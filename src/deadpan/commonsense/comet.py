@@ -24,7 +24,7 @@ _DECODING = {
     "num_beams": BEAMS,
     "num_return_sequences": BEAMS,
     "do_sample": False,
-    "early_stopping": True,
+    "early_stopping": False,  # or five short beams end the search before a better, longer one
     "min_length": 0,
     "max_length": 25,  # the start token and the 24 that COMET was trained to write
     "max_new_tokens": None,
