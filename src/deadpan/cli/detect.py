@@ -1,6 +1,7 @@
 """`deadpan detect`."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,10 +9,11 @@ from rich.text import Text
 
 from deadpan.cli import options
 from deadpan.cli.running import Call, run
-from deadpan.cli.terminal import harmless, remarks, shown
+from deadpan.cli.terminal import harmless, remarks, say, shown
 from deadpan.detection.columns import VERDICT_COLUMNS, flat_verdict
 from deadpan.detection.detector import Detector
 from deadpan.detection.verdict import Verdict
+from deadpan.errors import DeadpanError
 from deadpan.tables.job import Verb
 
 _CONTEXT = 120
@@ -31,6 +33,15 @@ def detect(
         float | None,
         typer.Option(metavar="P", help="Adjust probabilities to the share of sarcasm you expect."),
     ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Sum the results up in one HTML page.")
+    ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="In the report, split by this column's groups or dates."
+        ),
+    ] = None,
     as_json: options.Json = False,
     workers: options.Workers = None,
     input: options.Input = None,
@@ -46,12 +57,24 @@ def detect(
     detector = Detector.load(model)
     many = partial(detector.detect_many, threshold=threshold, base_rate=base_rate, workers=workers)
     settings = {"--model": detector.fingerprint, "--threshold": threshold, "--base-rate": base_rate}
+    page = None
+    if report:
+        from deadpan.tables.report.writer import Report
+
+        page = Report(report, detector, by=by, threshold=threshold, base_rate=base_rate)
+        page.check_path(taken=[input, output], force=force)
+    elif by is not None:
+        raise DeadpanError("--by splits the report. Add --report FILE.")
     run(
         Verb("detect", many, VERDICT_COLUMNS, flat_verdict, settings),
         Call(texts, input, output, as_json, text_column, format, encoding, sheet, force, verbatim),
-        render,
+        None if page else render,
         share=("sarcastic", "flagged as sarcastic"),
+        watch=page.watch if page else None,
     )
+    if page:
+        page.write()
+        say(f"Wrote {report}.")
 
 
 def render(verdict: Verdict) -> list[Text]:

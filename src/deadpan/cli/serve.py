@@ -1,0 +1,75 @@
+"""`deadpan serve`."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deadpan.cli import options
+from deadpan.cli.terminal import say
+from deadpan.commonsense.model import Commonsense
+from deadpan.detection.detector import Detector
+from deadpan.errors import DeadpanError, require_extra
+from deadpan.replies.responder import Responder
+from deadpan.text.inputs import usable_cores
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Beyond loopback, set DEADPAN_API_KEY too.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+    ] = 8000,
+    allow_unauthenticated: Annotated[
+        bool,
+        typer.Option("--allow-unauthenticated", help="Serve other machines without an API key."),
+    ] = False,
+    model: Annotated[
+        str, typer.Option(metavar="NAME|DIR", help="The detector: default, fast, or a folder.")
+    ] = "default",
+    commonsense: Annotated[
+        str, typer.Option(metavar="NAME|DIR", help="The commonsense model for reply and infer.")
+    ] = "default",
+    patterns: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own patterns for the natural style, as TOML."),
+    ] = None,
+    workers: options.Workers = None,
+) -> None:
+    """Start the HTTP API and the web page."""
+    require_extra("serve", "fastapi", "prometheus_client", "uvicorn")
+    from deadpan.server.api import Models
+    from deadpan.server.app import create_app
+    from deadpan.server.limits import Limits
+    from deadpan.server.listening import listen, local_names, stoppable_server, url_host
+
+    key = _api_key()
+    private = key is None and not allow_unauthenticated
+    with listen(host, port, loopback_only=private) as listener:
+        inferrer = Commonsense.load(commonsense)
+        responder = Responder.load(commonsense=inferrer, patterns=patterns)
+        app = create_app(
+            Models(Detector.load(model), Detector.load("fast"), inferrer, responder),
+            threads=workers or usable_cores(),
+            key=key,
+            hosts=local_names(host) if private else None,
+            limits=Limits(),
+        )
+        server = stoppable_server(app)
+        url = f"http://{url_host(host)}:{listener.getsockname()[1]}"
+        say(f"Serving on {url} {'with' if key else 'without'} an API key. Ctrl-C stops it.")
+        server.run([listener])
+
+
+def _api_key() -> str | None:
+    """An empty key is a secret that failed to load, and must not leave the service open."""
+    key = os.environ.get("DEADPAN_API_KEY")
+    if key is not None and not re.fullmatch("[!-~]+", key.strip()):
+        raise DeadpanError(
+            "DEADPAN_API_KEY is empty, or holds spaces or characters beyond ASCII. "
+            "Give it a key of letters, digits and punctuation, or unset it."
+        )
+    return key and key.strip()

@@ -1,0 +1,75 @@
+"""The public routes under /v1. They only translate to and from the library."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from deadpan.commonsense.model import Commonsense
+from deadpan.detection.detector import Detector
+from deadpan.replies.responder import Responder
+from deadpan.server import schemas
+from deadpan.server.metrics import Metrics
+from deadpan.server.workers import Workers
+
+_REFUSALS = {
+    400: "The body cannot be read as JSON.",
+    401: "The service has an API key, and the request lacks it.",
+    403: "The request came from a page of another origin.",
+    408: "The body arrived too slowly.",
+    413: "The body is too large.",
+    422: "The JSON is broken, a field is wrong, or there are too many texts.",
+    503: "The queue is full. Wait for `Retry-After` seconds.",
+}
+
+
+@dataclass(frozen=True)
+class Models:
+    """Everything that a request can reach. All of it is loaded before the first one."""
+
+    default: Detector
+    fast: Detector
+    commonsense: Commonsense
+    responder: Responder
+
+
+def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
+    """`/v1/detect`, `/v1/reply` and `/v1/infer`."""
+    router = APIRouter(
+        prefix="/v1",
+        responses={
+            status: {"model": schemas.Refusal, "description": description}
+            for status, description in _REFUSALS.items()
+        },
+    )
+
+    async def answer(
+        name: str, verb: Callable[..., Any], body: schemas.TextsRequest, request: Request
+    ) -> Response:
+        handle = partial(verb, **body.model_dump(exclude={"texts", "model"}))
+        records = await workers.map(
+            lambda text: json.dumps(handle(text).to_dict()), body.texts, request.is_disconnected
+        )
+        metrics.texts.labels(name).inc(len(records))
+        return Response(f'{{"results": [{", ".join(records)}]}}', media_type="application/json")
+
+    @router.post("/detect", response_model=schemas.DetectResponse)
+    async def detect(body: schemas.DetectRequest, request: Request) -> Response:
+        """Say whether each text is sarcastic, and why."""
+        detector = models.fast if body.model == "fast" else models.default
+        return await answer("detect", detector.detect, body, request)
+
+    @router.post("/reply", response_model=schemas.ReplyResponse)
+    async def reply(body: schemas.ReplyRequest, request: Request) -> Response:
+        """Reply to each text with sarcasm, and say why the reply is sarcastic."""
+        return await answer("reply", models.responder.reply, body, request)
+
+    @router.post("/infer", response_model=schemas.InferResponse)
+    async def infer(body: schemas.InferRequest, request: Request) -> Response:
+        """Infer what the person in each text needed, is like, feels and faces next."""
+        return await answer("infer", models.commonsense.infer, body, request)
+
+    return router
