@@ -13,19 +13,25 @@ from wordfreq import top_n_list
 from deadpan.replies.lexicon import LEXICON
 
 WORDS = 80_000
-# Everyday words that lemminflect's dictionary predates, with their tags and verb.
-RECENT = {
-    **dict.fromkeys(("wifi", "takeout", "sushi", "anime", "daycare"), ("MASS NN", "")),
-    **dict.fromkeys(("app", "podcast", "smartphone", "selfie", "coworker", "blog"), ("NN", "")),
-    **dict.fromkeys(("apps", "podcasts", "selfies", "coworkers", "donuts"), ("NNS", "")),
+# Everyday words that lemminflect's dictionary lacks, with their tags and verb.
+_MASS = "wifi takeout sushi anime daycare karaoke cashback admin aircon decaf risotto"
+_COUNTED = (
+    "app podcast smartphone selfie coworker blog fridge website ad typo cafe pub fiance fiancee "
+    "duvet paycheck inbox screenshot lab chatbot hoodie heatwave grandkid donut rupee dashcam"
+)
+MISSING = {
+    **dict.fromkeys(_MASS.split(), ("MASS NN", "")),
+    **dict.fromkeys(_COUNTED.split(), ("NN", "")),
+    **{f"{noun}s": ("NNS", "") for noun in _COUNTED.split()},
+    **dict.fromkeys(("offline", "sensible", "overjoyed"), ("JJ", "")),
     "texted": ("VBD VBN", "text"),
 }
 
 
 def row(word: str, valence: float) -> str | None:
     """Word, Penn tags, verb lemma, gerund and valence. MASS marks a noun that needs no article."""
-    recent, verb = RECENT.get(word, ("", ""))
-    tags, gerund = set(recent.split()), ""
+    listed, verb = MISSING.get(word, ("", ""))
+    tags, gerund = set(listed.split()), ""
     for part, lemmas in lemminflect.getAllLemmas(word).items():
         for lemma in lemmas if part in ("NOUN", "VERB", "ADJ", "ADV") else ():
             forms = lemminflect.getAllInflections(lemma, part)

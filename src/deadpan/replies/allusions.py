@@ -23,7 +23,7 @@ _EFFORT = re.compile(
 _SPECIFICITY = {
     **dict.fromkeys(("happy", "good", "satisfied", "sad", "bad"), 0.8),
     **dict.fromkeys(("friendly", "social", "responsible", "caring", "loving", "active"), 0.4),
-    **dict.fromkeys(("adventurous", "determined", "smart", "lazy"), 0.6),
+    **dict.fromkeys(("adventurous", "determined", "smart", "lazy", "tired"), 0.6),
 }
 
 
@@ -108,7 +108,7 @@ def _trait_safety(event: Event, news: str) -> float:
     """Without its deed beside it, a trait is a riddle, and mock disapproval is just an insult."""
     if not (event.actor and event.echo):
         return 0.4
-    return (0.8 if event.excerpt else 1.0) * (1.0 if news == "bad" else 0.85)
+    return (0.8 if event.excerpt else 1.0) * (1.1 if news == "bad" else 0.85)
 
 
 def _action(relation: str, phrase: str, chance: float, news: str, clear: bool) -> float:

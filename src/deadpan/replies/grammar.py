@@ -140,7 +140,7 @@ def _lacks_article(words: list[str], index: int) -> bool:
         "have",
         "had",
     }
-    if not (previous in PREPOSITIONS or after_verb):
+    if not (previous in PREPOSITIONS - {"by"} or after_verb):
         return False
     phrase = []
     for word in words[index:]:

@@ -46,7 +46,7 @@ FUNCTION_WORDS = (
     | word_set(
         "me us him them you myself ourselves himself herself themselves itself mine ours not "
         "something anything nothing everything anyone there here be been being then too very other "
-        "eleven twelve fifteen twenty thirty forty fifty hundred"
+        "eleven twelve fifteen twenty thirty forty fifty sixty ninety hundred per"
     )
 )
 _VOWEL_SOUND = re.compile(r"(?!uni(?![nmd])|u[bst][aeiou]|eu|one\b)[aeiou]|hon[eo]|hour|heir|8")

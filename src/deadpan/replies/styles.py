@@ -15,6 +15,8 @@ from deadpan.text.windows import LONGEST_PASSAGE
 
 ANSWERS_READ = 20
 _CLEAR_NEWS = 1.0
+# The news alone implies a plain feeling, which a more specific one has to beat.
+_PLAIN_FEELING = {"good": ("happy", 0.1), "bad": ("annoyed", 0.15)}
 _DETECTOR_WEIGHT = 0.15
 _ECHO_BONUS = 0.05
 
@@ -46,8 +48,8 @@ class Writer:
             reactions = self._infer(event.excerpt, ["xReact"])["xReact"]
             if leaning(reactions, event.excerpt) * (1 if good else -1) < _CLEAR_NEWS:
                 event = event.without_echo()  # it only set the scene
-        answers["xReact"] = stated_feelings(event.told) + answers["xReact"]
         news = "good" if good else "bad"
+        answers["xReact"] = [*stated_feelings(event.told), *answers["xReact"], _PLAIN_FEELING[news]]
         if event.deed:
             answers |= self._infer(event.deed, ["xAttr"])
         return [
