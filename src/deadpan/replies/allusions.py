@@ -119,9 +119,10 @@ def _action(relation: str, phrase: str, chance: float, news: str, clear: bool) -
         pointed = tone(phrase.split()) * (1 if news == "good" else -1) > 0.2
     if _VAGUE.search(phrase):
         return 0.2 * chance
-    return (
-        min(0.15 + 1.4 * chance, 0.85) * (1.0 if clear else 0.6) if pointed else 0.1 + 0.3 * chance
-    )
+    if not pointed:
+        return 0.1 + 0.3 * chance
+    ceiling = 0.85 if relation == "xNeed" else 0.6  # a likely effect often just restates the event
+    return min(0.15 + 1.4 * chance, ceiling) * (1.0 if clear else 0.6)
 
 
 def _is_gradable(phrase: str) -> bool:

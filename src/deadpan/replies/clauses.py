@@ -65,7 +65,7 @@ def is_name(word: str) -> bool:
 def finite_verb(words: list[str]) -> int | None:
     """Where the verb is, if the words open with a simple subject."""
     first = words[0].lower()
-    pronoun = first in SUBJECTS | ANYONE
+    pronoun = first in SUBJECTS | ANYONE | {"there"}
     determined = first in DETERMINERS or first.endswith("'s")
     if not (pronoun or determined or is_name(words[0]) or tagged(first, "MASS", "NNS")):
         return None
