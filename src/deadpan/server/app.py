@@ -22,6 +22,7 @@ from deadpan.server.metrics import Metrics
 from deadpan.server.page import Uploads, file_routes, typing_routes
 from deadpan.server.schemas import Health
 from deadpan.server.workers import Workers
+from deadpan.tables import report
 
 _STATIC = Path(__file__).with_name("static")
 _PROBLEMS_LISTED = 5
@@ -61,6 +62,10 @@ def create_app(
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
         return FileResponse(_STATIC / "index.html")
+
+    @app.get("/theme.css", include_in_schema=False)
+    async def theme() -> Response:
+        return FileResponse(Path(report.__file__).with_name("theme.css"))
 
     @app.get("/healthz")
     async def health() -> Health:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from deadpan.commonsense.model import MOST_ANSWERS
 from deadpan.server.limits import MOST_TEXTS
@@ -14,6 +14,11 @@ def _whole(text: str) -> str:
     except UnicodeEncodeError:
         raise ValueError("it holds half of a surrogate pair. Send whole characters") from None
     return text
+
+
+def _integer(value: object) -> object:
+    """JSON has one kind of number, so 2.0 is an integer."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 Text = Annotated[str, AfterValidator(_whole)]
@@ -60,7 +65,9 @@ class ReplyRequest(TextsRequest):
     )
     style: Literal["natural", "paper"] = "natural"
     relation: Relation | None = Field(None, description="Allude to this relation only.")
-    seed: int = Field(0, gt=-(2**53), lt=2**53, description="Another seed gives other replies.")
+    seed: Annotated[int, Field(gt=-(2**53), lt=2**53), BeforeValidator(_integer)] = Field(
+        0, description="Another seed gives other replies."
+    )
     tact: bool = Field(True, description="Decline grief, illness, violence and like distress.")
     fallback: bool = Field(False, description="Give a general quip to a text with no event.")
     avoid: list[Text] = Field(
@@ -74,7 +81,9 @@ class InferRequest(TextsRequest):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"texts": ["I missed my train"], "top": 2}]}
     )
-    top: int = Field(3, ge=1, le=MOST_ANSWERS, description="Answers per relation.")
+    top: Annotated[int, Field(ge=1, le=MOST_ANSWERS), BeforeValidator(_integer)] = Field(
+        3, description="Answers per relation."
+    )
 
 
 class Record(BaseModel):

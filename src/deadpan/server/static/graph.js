@@ -13,7 +13,7 @@ export function drawGraph(words, arcs) {
   const { centres, width } = layOut(labels);
   const levels = levelsOf(arcs);
   const base = LEVEL * Math.max(0, ...levels) + 10;
-  const opacities = fading(words.map((word) => word.mask));
+  const opacities = fading(words.map((word) => word.mask ?? 1));
 
   const drawnArcs = arcs.map(([head, dependent], index) => {
     const to = centres[dependent];
@@ -26,7 +26,7 @@ export function drawGraph(words, arcs) {
   const drawnWords = words.flatMap(({ start, mask }, index) => [
     svg(start === null ? "text.word.added" : "text.word",
       { x: centres[index], y: base + 20, opacity: opacities[index] }, labels[index]),
-    svg("text.mask", { x: centres[index], y: base + 38 }, mask.toFixed(2)),
+    svg("text.mask", { x: centres[index], y: base + 38 }, mask?.toFixed(2)),
   ]);
   const spoken = arcs.map(([head, dependent]) => `${labels[head]} to ${labels[dependent]}`);
   const size = { width, "--width": width, viewBox: `0 0 ${width} ${base + 44}` };

@@ -1,4 +1,4 @@
-"""The share flagged by the `--by` column: for each of its values or, if they are dates, over time."""
+"""The share flagged by the `--by` column: for each of its values or, for dates, over time."""
 
 import re
 from collections import defaultdict
@@ -63,7 +63,7 @@ class Breakdown:
         return named + [("(all others)", others)] * bool(others.scored)
 
     def periods(self) -> tuple[str, list[tuple[str, Share]]] | None:
-        """The unit of time and every period from first to last; None unless most cells are dates."""
+        """The unit of time and every period from first to last, if most cells are dates."""
         days = self._days()
         if not days or _size(days) < _DATED_SHARE * self._filled:
             return None

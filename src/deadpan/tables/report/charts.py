@@ -26,7 +26,7 @@ def histogram(bars: Sequence[Share]) -> Markup:
         chart.add(
             "",
             [
-                {"value": (height, *edge), "label": _tip(f"From {edge[0]:.0%}", bar)}
+                {"value": (height, *edge), "tooltip": _tip(f"From {edge[0]:.0%}", bar)}
                 for height, edge, bar in zip(heights, edges, bars, strict=True)
             ],
         )
@@ -58,7 +58,7 @@ def _share_chart(kind: type, height: int, shares: Sequence[tuple[str, Share]]) -
     chart.add(
         "",
         [
-            {"value": share.value if share.scored else None, "label": _tip(name, share)}
+            {"value": share.value if share.scored else None, "tooltip": _tip(name, share)}
             for name, share in shares
         ],
     )

@@ -99,7 +99,7 @@ class Report:
             "percent": _percent,
         }
         tally = self._tally
-        # Flat results name five words only, so these few texts are read again for all their weights.
+        # Flat results name five words only, so these few texts are read again in full.
         verdicts = self._detector.detect_many(
             tally.strongest(), threshold=self._threshold, base_rate=self._base_rate, workers=1
         )
