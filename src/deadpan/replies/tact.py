@@ -1,6 +1,7 @@
 """Knowing when not to reply: the texts that sarcasm would hurt."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from deadpan.commonsense.ranker import Ranker
 from deadpan.errors import DeadpanError
@@ -24,6 +25,8 @@ CATEGORIES = {
 
 _STRETCH = 16
 _RUN_ON = 24
+_ONE_THOUGHT = 12
+_JOINTS = frozenset({",", ";", ":", "-", "(", ")", "and", "but", "anyway", "btw"})
 
 Reading = tuple[str, ...]
 
@@ -57,7 +60,7 @@ class Tact:
 
 
 def readings(text: str) -> Iterator[Reading]:
-    """Each passage, each sentence and each stretch of a run-on sentence, once, as word forms.
+    """Each passage, sentence, clause and stretch of a run-on sentence, once, as word forms.
 
     An embedding is an average, so four grave words vanish among sixty cheerful ones unless they
     are also read apart.
@@ -81,3 +84,8 @@ def _parts(text: str) -> Iterator[Reading]:
             for start in range(0, len(forms) - _STRETCH, _STRETCH // 2):
                 yield forms[start : start + _STRETCH]
             yield forms[-_STRETCH:]
+        if len(forms) > _ONE_THOUGHT:
+            clauses = (
+                tuple(run) for joint, run in groupby(forms, _JOINTS.__contains__) if not joint
+            )
+            yield from (clause for clause in clauses if 2 < len(clause) <= _STRETCH)
