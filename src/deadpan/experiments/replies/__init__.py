@@ -1,0 +1,1 @@
+"""Chandler's evaluation: its 250 events, its comparison systems and its Table 3."""
