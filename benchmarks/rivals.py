@@ -14,7 +14,7 @@ from onnx import TensorProto
 from deadpan.models.runner import open_session
 from deadpan.text.inputs import map_texts
 from deadpan.training.onnx_graph import Graph
-from deadpan.training.spacy_models import spacy_model
+from deadpan.text.spacy_models import spacy_model
 
 ROBERTA = "FacebookAI/roberta-base"
 ANSWER_TOKENS = 6

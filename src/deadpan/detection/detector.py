@@ -1,19 +1,23 @@
 """`Detector`: from a text as given to a calibrated, explained verdict."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from deadpan.detection.explanation import explain
 from deadpan.detection.frames import Frame, with_verdicts
 from deadpan.detection.reader import Reader, Reading
 from deadpan.detection.verdict import Evidence, Verdict
-from deadpan.errors import DeadpanError
-from deadpan.models.folder import ModelFolder, ModelName
+from deadpan.errors import DeadpanError, require_extra
+from deadpan.models.folder import NETWORK, ModelFolder, ModelName
 from deadpan.text.inputs import checked, map_texts
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import Word, split_words
 from deadpan.text.windows import Passage, passages, sentences
+
+if TYPE_CHECKING:
+    from deadpan.detection.torch_reader import TorchReader
 
 BUNDLED_DETECTORS = {"default": "default", "fast": "fast"}
 _CACHED_PASSAGES = 4096
@@ -34,7 +38,8 @@ class Detector:
         self.fingerprint = folder.fingerprint
         self.threshold: float = folder.manifest["threshold"]
         self._calibration: dict[str, float] = folder.manifest["calibration"]
-        self._cached_read = lru_cache(_CACHED_PASSAGES)(Reader(folder).read)
+        self._reader = _reader_of(folder)
+        self._cached_read = lru_cache(_CACHED_PASSAGES)(self._reader.read)
 
     @classmethod
     def load(cls, model: ModelName = "default") -> "Detector":
@@ -59,7 +64,8 @@ class Detector:
             return self._marked(given, words, markers, warnings)
         if not words:
             reason = "It holds no words, only links, mentions or markup."
-            return Verdict(given, False, 0.0, given, None, None, reason, (), warnings)
+            nothing = () if self._reader.gives_evidence else None
+            return Verdict(given, False, 0.0, given, None, None, reason, nothing, warnings)
 
         passage, reading, penalty = self._deciding_passage(given, words)
         slope = self._calibration["slope"]
@@ -68,7 +74,7 @@ class Detector:
             logit += _logit(base_rate) - _logit(self._calibration["base_rate"])
         probability = round(0.5 + 0.5 * math.tanh(logit / 2), _DIGITS)
         sarcastic = probability >= (self.threshold if threshold is None else threshold)
-        evidence = _evidence(given, passage, reading)
+        evidence = _evidence(given, passage, reading) if self._reader.gives_evidence else None
         arcs = tuple((h, word) for word, h in enumerate(reading.heads or ()) if h != word)
         return Verdict(
             given,
@@ -77,7 +83,7 @@ class Detector:
             sentence=given[passage[0].start : passage[-1].end],
             effect=reading.effect,
             reaction=reading.reaction,
-            explanation=explain(sarcastic, evidence, reading.effect, reading.reaction),
+            explanation=explain(sarcastic, evidence or (), reading.effect, reading.reaction),
             evidence=evidence,
             warnings=warnings,
             graph=arcs if reading.heads else None,
@@ -114,7 +120,8 @@ class Detector:
 
     def _deciding_passage(self, text: str, words: list[Word]) -> tuple[Passage, Reading, float]:
         """The most sarcastic passage, and what to take off its logit for having had many tries."""
-        windows = passages(text, words)
+        whole = len(words) <= self.manifest.get("reads_whole", 0)
+        windows = [words] if whole else passages(text, words)
         best = max(windows, key=lambda window: self._read(window).logit)
         if len(windows) > 1:
             best = max([best, *sentences(text, best)], key=lambda part: self._read(part).logit)
@@ -125,12 +132,17 @@ class Detector:
     ) -> Verdict:
         """The writer said so. The passage before the first marker still gives the situation."""
         marker = markers[0]
+        written = text[marker.start : marker.end]
         windows = passages(text, words)
         passage = next(
             (w for w in reversed(windows) if w and w[0].start < marker.start), windows[0]
         )
         reading = self._read(passage) if passage else Reading(0.0, [])
         shown = sorted([*passage, marker], key=lambda word: word.start)
+        mask = 1.0 if self._reader.gives_masks else None
+        evidence = tuple(
+            Evidence(text[w.start : w.end], w.start, w.end, float(w is marker), mask) for w in shown
+        )
         return Verdict(
             text,
             True,
@@ -138,21 +150,26 @@ class Detector:
             sentence=text[shown[0].start : shown[-1].end],
             effect=reading.effect,
             reaction=reading.reaction,
-            explanation=f'The writer marked it as sarcastic with "{text[marker.start : marker.end]}".',
-            evidence=tuple(
-                Evidence(text[w.start : w.end], w.start, w.end, float(w is marker), mask)
-                for w in shown
-                for mask in [1.0 if self.manifest["commonsense"] else None]
-            ),
+            explanation=f'The writer marked it as sarcastic with "{written}".',
+            evidence=evidence if self._reader.gives_evidence else None,
             warnings=warnings if words else (),
         )
+
+
+def _reader_of(folder: ModelFolder) -> "Reader | TorchReader":
+    if NETWORK in folder.manifest["files"]:
+        return Reader(folder)
+    require_extra("train", "torch", "transformers", "spacy")
+    from deadpan.detection.torch_reader import TorchReader
+
+    return TorchReader(folder)
 
 
 def _evidence(text: str, passage: Passage, reading: Reading) -> tuple[Evidence, ...]:
     places: list[tuple[str, int | None, int | None]]
     places = [(text[start:end], start, end) for _, start, end in passage]
     places += [(word, None, None) for word in reading.added]
-    masks = reading.masks or [None] * len(places)
+    masks: Sequence[float | None] = reading.masks or [None] * len(places)
     return tuple(
         Evidence(*place, round(weight, _DIGITS), mask and round(mask, _DIGITS))
         for place, weight, mask in zip(places, reading.weights, masks, strict=True)

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deadpan.commonsense.ranker import Ranker
-from deadpan.detection.augment import added_words, effect_and_reaction
-from deadpan.errors import DeadpanError
+from deadpan.detection.background import Informant
 from deadpan.models.folder import ModelFolder
 from deadpan.models.runner import Runner
 
@@ -25,29 +23,19 @@ class Reading(NamedTuple):
 class Reader:
     """Runs a detector folder: with or without augmentation, with or without a graph."""
 
+    gives_evidence = True
+
     def __init__(self, folder: ModelFolder) -> None:
         self._runner = Runner(folder)
-        ranker = folder.manifest["commonsense"]
-        self._ranker = Ranker(folder.path / ranker["path"]) if ranker else None
-        if self._ranker and ranker.get("fingerprint") not in (
-            None,
-            self._ranker.folder.fingerprint,
-        ):
-            raise DeadpanError(
-                f"{self._ranker.folder.path} is not the ranker that {folder.path} was trained "
-                "with. Copy the model folder again."
-            )
-        self._outputs = ["logit", "weights"]
-        if folder.manifest["architecture"] == "sd-aprr-contextual":
-            self._outputs += ["masks", "heads"]
+        self._informant = Informant.of(folder)
+        self.gives_masks = folder.manifest["architecture"] == "sd-aprr-contextual"
+        self._outputs = ["logit", "weights"] + ["masks", "heads"] * self.gives_masks
 
     def read(self, forms: Sequence[str]) -> Reading:
         """The uncalibrated reading of one passage's word forms."""
-        effect, reaction = (
-            effect_and_reaction(self._ranker, forms) if self._ranker else (None, None)
-        )
-        added = added_words(effect, reaction)
+        [found] = self._informant.backgrounds([forms])
+        added = found.added
         outputs = self._runner.run([*forms, *added], self._outputs)
         logit, weights, *graph = (output.tolist() for output in outputs)
         masks, heads = graph or (None, None)
-        return Reading(logit, weights, masks, heads, added, effect, reaction)
+        return Reading(logit, weights, masks, heads, added, found.effect, found.reaction)

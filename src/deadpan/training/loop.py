@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 _CHECKPOINT_SECONDS = 180
 _SORTING_POOL = 50
+_SEED_STRIDE = 1_000_003
 
 
 def length_batches(
@@ -44,22 +45,21 @@ def fit(
     checkpoint: Path,
     *,
     final_rate: float = 0.0,
+    l2: float | None = None,
+    seed: int = 0,
+    stop_after: Callable[[int], bool] = lambda step: False,
 ) -> None:
     """Take one AdamW step per batch, going on from `checkpoint` if it exists.
 
     `rates` maps prefixes of parameter names to peak learning rates; the longest match counts.
-    The rate warms up, then falls in a line to `final_rate` times its peak.
+    The rate warms up, then falls in a line to `final_rate` times its peak. With `l2`, the
+    steps are plain Adam's instead: that weight decay, a constant rate and no clipping.
+    `stop_after` is given the number of each finished step, and ends training by returning True.
     """
-    groups: dict[str, list[nn.Parameter]] = {prefix: [] for prefix in rates}
-    for name, parameter in network.named_parameters():
-        if parameter.requires_grad:
-            groups[max(filter(name.startswith, rates), key=len)].append(parameter)
-    optimiser = torch.optim.AdamW(
-        [{"params": groups[prefix], "peak": rate} for prefix, rate in rates.items()], fused=True
-    )
+    optimiser = _optimiser(network, rates, l2)
     done = 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
+        state = torch.load(checkpoint, "cpu", weights_only=True)
         network.load_state_dict(state["network"])
         done = state["step"]
         if done < len(batches):
@@ -70,17 +70,19 @@ def fit(
     losses = []
     network.train()
     for step, batch in enumerate(batches[done:], done + 1):
-        torch.manual_seed(step)  # dropout repeats exactly after a resume
+        torch.manual_seed(seed * _SEED_STRIDE + step)  # dropout repeats exactly after a resume
         scale = min(step / warm_up, 1 - (1 - final_rate) * (step - 1) / len(batches))
-        for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * scale
         loss = loss_of(batch)
         loss.backward()
-        for parameters in groups.values():
-            nn.utils.clip_grad_norm_(parameters, 1.0)
+        for group in optimiser.param_groups:
+            group["lr"] = group["peak"] * (scale if l2 is None else 1)
+            if l2 is None:
+                nn.utils.clip_grad_norm_(group["params"], 1.0)
         optimiser.step()
         optimiser.zero_grad()
         losses.append(loss.item())
+        if stop_after(step):
+            break
         if step == len(batches) or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
@@ -89,3 +91,16 @@ def fit(
             log.info("step %d of %d, loss %.4f", step, len(batches), sum(losses) / len(losses))
             saved_at, losses = time.monotonic(), []
     network.eval()
+
+
+def _optimiser(
+    network: nn.Module, rates: dict[str, float], l2: float | None
+) -> torch.optim.Optimizer:
+    members: dict[str, list[nn.Parameter]] = {prefix: [] for prefix in rates}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            members[max(filter(name.startswith, rates), key=len)].append(parameter)
+    groups = [{"params": members[prefix], "peak": rate} for prefix, rate in rates.items()]
+    if l2 is None:
+        return torch.optim.AdamW(groups, fused=True)
+    return torch.optim.Adam(groups, weight_decay=l2, fused=True)

@@ -26,8 +26,8 @@ def spacy_model(name: str, version: str) -> Path:
 
 async def _install(spec: str, prefix: Path) -> None:
     from rattler import Gateway
-    from rattler.package_streaming import download_and_extract
     from rattler.networking import Client
+    from rattler.package_streaming import download_and_extract
 
     found = await Gateway().query(["conda-forge"], ["noarch"], [spec], recursive=False)
     record = max((r for records in found for r in records), key=lambda r: r.build_number)

@@ -1,0 +1,160 @@
+"""`deadpan train`. PyTorch is imported on use, so that other commands start without it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from deadpan.cli import options
+from deadpan.cli.terminal import say
+from deadpan.errors import DeadpanError, require_extra
+
+if TYPE_CHECKING:
+    from deadpan.evaluation.datasets import Example
+    from deadpan.training.job import Scores
+
+TRAINING_MODULES = ("torch", "transformers", "onnx", "spacy", "sklearn")
+
+_DESIGN, _RUN = "Architecture", "Run"
+_FIGURES = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1 (sarcastic)",
+    "roc_auc": "ROC-AUC",
+    "calibration_error": "Calibration error",
+}
+
+
+def option(metavar: str, help: str, panel: str | None = None, **limits: Any) -> Any:  # noqa: ANN401
+    """An option whose help states its default in words."""
+    return typer.Option(
+        metavar=metavar, help=help, rich_help_panel=panel, show_default=False, **limits
+    )
+
+
+def _without(part: str, help: str) -> Any:  # noqa: ANN401
+    return typer.Option(f"--no-{part}", help=help, rich_help_panel=_DESIGN)
+
+
+def train(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")
+    ],
+    input: options.Input = None,
+    dataset: Annotated[
+        str | None, option("NAME", "Train afresh on semeval18, isarcasmeval, ghosh or iac-v2.")
+    ] = None,
+    dev: Annotated[
+        str | None, option("FILE", "Rows to stop and calibrate on, in place of a fifth of -i.")
+    ] = None,
+    base: Annotated[
+        str | None, option("NAME|DIR", "The model to fine-tune: default, fast or a folder.")
+    ] = None,
+    architecture: Annotated[
+        str | None,
+        option(
+            "NAME",
+            "Train afresh: sd-aprr, sd-aprr-bert, sd-aprr-contextual, nbow, bilstm, siarn, miarn, "
+            "saws, adgcn, dc-net or sardeck.",
+            _DESIGN,
+        ),
+    ] = None,
+    encoder: Annotated[
+        str | None, option("NAME|DIR", "A pretrained encoder, by hub name or folder.", _DESIGN)
+    ] = None,
+    vectors: Annotated[
+        Path | None, option("FILE", "A GloVe text file, in place of the pruned GloVe.", _DESIGN)
+    ] = None,
+    commonsense: Annotated[
+        str | None, option("NAME|DIR", "default, comet, a hub name or a folder.", _DESIGN)
+    ] = None,
+    no_result: Annotated[bool, _without("result", 'Leave out "then may EFFECT".')] = False,
+    no_reaction: Annotated[bool, _without("reaction", 'Leave out "and I feel REACTION".')] = False,
+    no_masking: Annotated[bool, _without("masking", "Hold every mask at 1.")] = False,
+    layers: Annotated[
+        int | None, option("N", "Graph layers; 3 if not given.", _DESIGN, min=1, max=16)
+    ] = None,
+    epochs: Annotated[int | None, option("N", "The most epochs.", _RUN, min=1, max=1000)] = None,
+    patience: Annotated[
+        int | None, option("N", "Stop after this many epochs without a gain.", _RUN, min=1)
+    ] = None,
+    seed: Annotated[
+        int, option("N", "Decides the split and training.", _RUN, min=0, max=2**31)
+    ] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing model.")] = False,
+    text_column: options.TextColumn = None,
+    label_column: Annotated[
+        str | None, option("NAME", "The column that holds the labels.", "Files")
+    ] = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Fine-tune the detector on your own labels, or train one of the paper's architectures."""
+    if (input is None) == (dataset is None):
+        raise DeadpanError("Give either -i FILE, with texts and labels, or --dataset NAME.")
+    if dataset and any((dev, text_column, label_column, format, encoding, sheet)):
+        raise DeadpanError("--dataset has its own dev split and columns. Leave out file options.")
+    require_extra("train", *TRAINING_MODULES)
+    from deadpan.evaluation.datasets import load_dataset
+    from deadpan.training.examples import split
+
+    if input is None:
+        if base:
+            raise DeadpanError("--base may have seen the benchmark. Leave it out, to train afresh.")
+        architecture = architecture or "sd-aprr-contextual"
+        name, data = str(dataset), load_dataset(str(dataset))
+    else:  # read before PyTorch is imported, so that a bad file is refused at once
+        reading = {"format": format, "encoding": encoding, "sheet": sheet}
+        rows = _read(input, text_column, label_column, reading)
+        held_out = None if dev is None else _read(dev, text_column, label_column, reading)
+        name, data = Path(input).name, split(rows, held_out, seed, say)
+
+    from deadpan.training.job import check_output, train_model
+    from deadpan.training.settings import Settings
+
+    settings = Settings(
+        architecture, base, encoder, vectors, commonsense,
+        not no_result, not no_reaction, not no_masking, layers, epochs, patience, seed,
+    )  # fmt: skip
+    check_output(output, force=force)
+    try:
+        scores = train_model(settings, data, name, output, say)
+    except KeyboardInterrupt as error:
+        error.add_note("Run the same command to go on.")
+        raise
+    print(_table(scores, {"dev": len(data.dev), "test": len(data.test)}))
+    if scores["after"]["dev"]["roc_auc"]["low"] <= 0.5:
+        say("On the dev rows this model is not clearly better than chance. Label more texts.")
+    say(
+        "The dev rows chose the epoch, calibration and threshold, so their scores are optimistic.",
+        f"Wrote {output}. Use it with: deadpan detect --model {output} TEXT",
+    )
+
+
+def _read(
+    path: str, text_column: str | None, label_column: str | None, reading: Mapping[str, Any]
+) -> "list[Example]":
+    from deadpan.evaluation.labels import labelled_rows
+    from deadpan.tables.reading import open_table
+    from deadpan.training.examples import usable_examples
+
+    with open_table(path, text_column=text_column, **reading) as table:
+        say(*table.notes)
+        rows = labelled_rows(table, text_column, label_column)
+        return usable_examples(((text, label) for _, text, label in rows), table.name, say)
+
+
+def _table(scores: "Mapping[str, Scores]", sizes: Mapping[str, int]) -> str:
+    lines = []
+    for part in scores["after"]:
+        lines.append([f"{part}, {sizes[part]:,} rows", *(f"{when} (95%)" for when in scores)])
+        for name, title in _FIGURES.items():
+            found = (each[part][name] for each in scores.values())
+            lines.append(
+                [title, *("{value:.3f} ({low:.2f} to {high:.2f})".format(**f) for f in found)]
+            )
+    return "\n".join("".join(cell.ljust(23) for cell in line).rstrip() for line in lines)

@@ -1,0 +1,59 @@
+"""What the last graph layer keeps of each word: the material of Table 7."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from deadpan.detection.background import Background
+from deadpan.evaluation.datasets import Example
+from deadpan.training.epochs import results
+from deadpan.training.trainee import Trainee
+
+EXAMPLES = (
+    "So glad the neighbours chose six on a Sunday morning to try out their new drill.",
+    "Lucky me, the bill for a five minute appointment is only half of my rent.",
+    "Nothing beats spending the whole weekend at the office again.",
+)
+"""Model-written, on the subjects of the paper's three: a results folder holds no benchmark text."""
+
+_RESULT_LINKER, _REACTION_LINKER = 2, 3  # "then may", "and I feel"
+
+
+def mask_record(trainee: Trainee, test: Sequence[Example]) -> dict[str, Any]:
+    """Each example's words with their masks, and the mean mask of each kind of word on `test`."""
+    by_part = defaultdict(list)
+    for words in _masked_words(trainee, test):
+        for _, part, mask in words:
+            by_part[part].append(mask)
+    examples = _masked_words(trainee, [Example(text, 1) for text in EXAMPLES])
+    return {
+        "means": {part: round(fmean(masks), 4) for part, masks in by_part.items()},
+        "examples": [[(word, round(mask, 3)) for word, _, mask in words] for words in examples],
+    }
+
+
+def _masked_words(
+    trainee: Trainee, examples: Sequence[Example]
+) -> Iterator[list[tuple[str, str, float]]]:
+    flat = [forms for example in examples for forms in trainee.passages(example.text)]
+    samples = [sample for item in trainee.items(examples) for sample in item.samples]
+    masks: dict[int, list[float]] = {}
+    for chosen, result in results(trainee.network, samples):
+        assert result.masks is not None
+        masks |= zip(chosen, result.masks.tolist(), strict=True)
+    for index, (forms, found) in enumerate(zip(flat, trainee.backgrounds(flat), strict=True)):
+        parts = ["text"] * len(forms) + _parts(found)
+        yield list(zip([*forms, *found.added], parts, masks[index], strict=False))
+
+
+def _parts(found: Background) -> list[str]:
+    halves = (
+        (found.effect, "result", _RESULT_LINKER),
+        (found.reaction, "reaction", _REACTION_LINKER),
+    )
+    parts = []
+    for phrase, part, linking in halves:
+        if phrase:
+            parts += ["linkers"] * linking + [part] * len(phrase.split())
+    return parts

@@ -1,0 +1,89 @@
+"""What every trainable detector reads and returns, so that one loop and one reader serve all."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from deadpan.text.pieces import Pieces
+
+PADDING = -1
+MOST_PIECES = 512
+
+
+class Sample(NamedTuple):
+    """One passage: its pieces, the word that owns each, the words' heads, and side knowledge."""
+
+    pieces: Sequence[int]
+    owners: Sequence[int]
+    heads: Sequence[int] = ()
+    knowledge: Sequence[int] = ()
+
+
+class Batch(NamedTuple):
+    """`Sample`'s fields as (batch, longest), padded with -1. `labels` (batch) is for training."""
+
+    pieces: Tensor
+    owners: Tensor
+    heads: Tensor
+    knowledge: Tensor
+    labels: Tensor | None = None
+
+
+class Result(NamedTuple):
+    """`logit` is (batch); `shares` of it and `masks` are (batch, words), where a design has them.
+
+    `side_loss` is what a design adds to the cross-entropy when the batch has labels.
+    """
+
+    logit: Tensor
+    shares: Tensor | None = None
+    masks: Tensor | None = None
+    side_loss: Tensor | float = 0.0
+
+
+def encode(
+    pieces: Pieces, forms: Sequence[str], heads: Sequence[int] = (), knowledge: Sequence[str] = ()
+) -> Sample:
+    """A passage's sample. If an encoder could not hold it, each word keeps one piece."""
+    ids, owners = pieces.encode(forms)
+    if len(ids) > MOST_PIECES:
+        kept = [i for i, owner in enumerate(owners) if i == 0 or owner != owners[i - 1]]
+        ids, owners = [ids[i] for i in kept], [owners[i] for i in kept]
+    return Sample(ids, owners, heads, pieces.encode(knowledge)[0])
+
+
+def collate(samples: Sequence[Sample], device: torch.device | str = "cpu") -> Batch:
+    """The samples as padded tensors."""
+
+    def padded(rows: Sequence[Sequence[int]]) -> Tensor:
+        width = max(map(len, rows))
+        filled = [[*row, *[PADDING] * (width - len(row))] for row in rows]
+        return torch.tensor(filled, dtype=torch.long, device=device)
+
+    return Batch(*map(padded, zip(*samples, strict=True)))
+
+
+def mean(states: Tensor, real: Tensor) -> Tensor:
+    """The mean (batch, width) of states (batch, words, width) over the `real` words."""
+    return (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+
+
+def attend(scores: Tensor, states: Tensor, real: Tensor) -> Tensor:
+    """The sum (batch, width) of states, weighted by a softmax of `scores` over the `real` words."""
+    weights = scores.masked_fill(~real, -torch.inf).softmax(1)
+    return (weights[..., None] * states).sum(1)
+
+
+def best_partner(pairs: Tensor, real: Tensor) -> Tensor:
+    """Each word's highest score (batch, words) with another; a lone word is its own partner."""
+    itself = torch.eye(real.shape[1], dtype=torch.bool, device=real.device)
+    barred = ~real[:, None, :] | (itself & (real.sum(1) > 1)[:, None, None])
+    return pairs.masked_fill(barred, -1e9).amax(-1)
+
+
+def mean_readout(scores: Tensor, real: Tensor, masks: Tensor | None = None) -> Result:
+    """Equations 4 and 5, from the classifier's score (batch, words, 1) for each word."""
+    shares = scores[..., 0] * real / real.sum(1, keepdim=True)
+    return Result(shares.sum(1), shares, masks)

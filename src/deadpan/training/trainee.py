@@ -1,0 +1,156 @@
+"""`Trainee`: a network as its settings describe it, with its input, schedule and model folder."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from deadpan.commonsense.loading import AAAI, load_commonsense
+from deadpan.commonsense.ranker import Ranker
+from deadpan.detection.background import CLAUSE, Background, Informant
+from deadpan.evaluation.datasets import Example
+from deadpan.models.folder import MANIFEST, TOKENIZER, write_folder
+from deadpan.networks.architectures import READS_WHOLE, WEIGHTS, save_weights
+from deadpan.networks.batch import encode
+from deadpan.networks.exportable import Exportable
+from deadpan.text.normalise import NORMALISATION, split_words
+from deadpan.text.windows import passages
+from deadpan.training.epochs import Item
+from deadpan.training.export import UNCALIBRATED, export_detector
+from deadpan.training.memo import Forms, remembered
+from deadpan.training.restore import round_at_random
+from deadpan.training.settings import Settings
+from deadpan.training.starting import start
+
+MOST_PASSAGES = 16
+"""Training reads this many passages of a long text, some 600 words."""
+
+RANKER = "ranker"
+"""The folder, inside a model's, that holds its copy of the ranker."""
+
+
+class Trainee:
+    """Builds the untrained, or restored, network for a set of training rows."""
+
+    def __init__(self, settings: Settings, train: Sequence[Example]) -> None:
+        torch.manual_seed(settings.seed)
+        self.settings = settings
+        self.informant = informant_for(settings)
+        self._whole = READS_WHOLE * (settings.architecture not in (None, "sd-aprr-contextual"))
+        self.start = start(settings, self._words(train), len(train))
+        self.network: nn.Module = self.start.network.to(
+            "cuda" if torch.cuda.is_available() else "cpu"
+        )
+
+    def items(self, examples: Sequence[Example]) -> list[Item]:
+        """The examples as the network reads them."""
+        texts = [self.passages(example.text) for example in examples]
+        flat = [forms for text in texts for forms in text]
+        found = self.backgrounds(flat)
+        samples = iter(
+            encode(self.start.pieces, [*forms, *background.added], heads, background.knowledge)
+            for forms, background, heads in zip(flat, found, self._heads(flat, found), strict=True)
+        )
+        return [
+            Item([next(samples) for _ in text], example.label)
+            for text, example in zip(texts, examples, strict=True)
+        ]
+
+    def passages(self, text: str) -> list[list[str]]:
+        """A text's passages as `Detector` cuts them. One without words is read as a full stop."""
+        words = split_words(text).words
+        windows = [words] if len(words) <= self._whole else passages(text, words)
+        return [[word.form for word in window] or ["."] for window in windows[:MOST_PASSAGES]]
+
+    def backgrounds(self, flat: Sequence[Forms]) -> list[Background]:
+        """The commonsense for each passage. Runs that drop half of the clause share one cache."""
+        model, relations, phrases = self.informant
+        if model is None:
+            return [Background()] * len(flat)
+        kind = f"Commonsense {model.fingerprint} {phrases}"
+        found = remembered(kind, flat, Informant(model, CLAUSE, phrases).backgrounds)
+        with_effect, with_reaction = (name in relations for name in CLAUSE)
+        return [
+            Background(effect if with_effect else None, feeling if with_reaction else None, words)
+            for effect, feeling, words in found
+        ]
+
+    def save(self, path: Path, details: Mapping[str, Any]) -> None:
+        """Write the model folder, uncalibrated. The network is of no further use for training."""
+        details = {**self.start.details, "commonsense": self._keep_commonsense(path), **details}
+        network = self.network.cpu()
+        if isinstance(network, Exportable):
+            if self.settings.architecture is None:
+                round_at_random(network, self.settings.seed)
+            export_detector(network.inner, self.start.pieces, path, details)
+            return
+        manifest = {
+            "kind": "detector",
+            "architecture": self.settings.architecture,
+            "threshold": 0.5,
+            "calibration": UNCALIBRATED,
+            "reads_whole": self._whole,
+            "normalisation": NORMALISATION,
+            **details,
+        }
+        tokenizer = self.start.pieces.tokenizer.to_str().encode()
+        write_folder(path, manifest, {WEIGHTS: save_weights(network), TOKENIZER: tokenizer})
+
+    def _words(self, train: Sequence[Example]) -> Iterable[Forms]:
+        flat = [forms for example in train for forms in self.passages(example.text)]
+        yield from flat
+        yield from (background.added for background in self.backgrounds(flat))
+
+    def _heads(self, flat: Sequence[Forms], found: Sequence[Background]) -> list[list[int]]:
+        if not self.start.parsed:
+            return [[]] * len(flat)
+        from deadpan.training.parser import attach, parse
+
+        kind = "Parsing en_core_web_sm 3.8.0"
+        clauses = [background.added for background in found]
+        if isinstance(self.network, Exportable):  # as the bundled model was taught
+            return list(map(attach, *(remembered(kind, part, parse) for part in (flat, clauses))))
+        return remembered(kind, [[*a, *b] for a, b in zip(flat, clauses, strict=True)], parse)
+
+    def _keep_commonsense(self, path: Path) -> dict[str, Any] | None:
+        model, relations, phrases = self.informant
+        if model is None:
+            return None
+        entry = {"fingerprint": model.fingerprint, "relations": relations, "phrases": phrases}
+        if isinstance(model, Ranker):
+            (path / RANKER).mkdir(parents=True, exist_ok=True)
+            for name in (*model.folder.manifest["files"], MANIFEST):
+                shutil.copyfile(model.folder.path / name, path / RANKER / name)
+            return {"path": RANKER, **entry}
+        if self.settings.commonsense is None:
+            return {"name": self.settings.base_folder().manifest["commonsense"]["name"], **entry}
+        given = self.settings.commonsense
+        folder = Path(given.removeprefix(AAAI)).expanduser()
+        if folder.is_dir() and given.removeprefix(AAAI) != "comet":
+            given = AAAI * given.startswith(AAAI) + str(folder.resolve())
+        return {"name": given, **entry}
+
+
+def informant_for(settings: Settings) -> Informant:
+    """The commonsense that a run with these settings reads."""
+    if (design := settings.design) is None:
+        own = Informant.of(settings.base_folder())
+        if own.model and settings.commonsense:
+            return own._replace(model=load_commonsense(settings.commonsense))
+        return own
+    wanted = zip(CLAUSE, (settings.result, settings.reaction), strict=True)
+    relations = [name for name, kept in wanted if kept and design.augmented]
+    if not (relations or design.knowledge):
+        return Informant()
+    return Informant(
+        load_commonsense(settings.commonsense or "default"), relations, design.knowledge
+    )
+
+
+def data_hash(examples: Iterable[Example]) -> str:
+    """A short hash of rows and their order."""
+    return hashlib.sha256(ascii([tuple(row) for row in examples]).encode()).hexdigest()[:16]

@@ -1,0 +1,131 @@
+"""GloVe vectors and sentiment lexicons, as a tokenizer and the tables that its ids index."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from deadpan.errors import DeadpanError
+from deadpan.evaluation.downloads import benchmark_file
+from deadpan.networks.word_vectors import WordTables
+from deadpan.text.pieces import Pieces
+from deadpan.text.spacy_models import spacy_model
+
+COMMON_WORDS = 100_000
+"""How many of a GloVe file's first words a model keeps, besides those that it was trained on."""
+
+_UNKNOWN, _EDGE = "[UNK]", "[EDGE]"
+_CLITIC = Regex(r"(?<=\w)(?=n't$|'(?:s|m|re|ve|ll|d)$)")  # GloVe has "do" and "n't" apart
+
+
+class Vectors(NamedTuple):
+    """A table (rows, width), and each word's row in it."""
+
+    table: NDArray[np.float32]
+    rows: Mapping[str, int]
+
+
+def word_level(
+    passages: Iterable[Iterable[str]], file: Path | None, lexicon: str | None, *, tuned: bool
+) -> tuple[Pieces, WordTables]:
+    """The vocabulary for a model trained on `passages`. Without a `file`, the pruned GloVe.
+
+    If `tuned`, each word of the passages may learn a correction to its vector.
+    """
+    forms = {form for passage in passages for form in passage}
+    splitter = _splitter()
+    seen = {p for form in forms for p in splitter.normalizer.normalize_str(form).split()}
+    table, rows = read_glove(file, seen) if file else pruned_glove()
+    words = [_UNKNOWN, _EDGE, *sorted(seen), *(word for word in rows if word not in seen)]
+    splitter.model = models.WordLevel({word: i for i, word in enumerate(words)}, _UNKNOWN)
+
+    slot = torch.zeros(len(words), dtype=torch.int32)
+    if tuned:
+        slot[2 : 2 + len(seen)] = torch.arange(1, len(seen) + 1)
+    scores = LEXICONS[lexicon]() if lexicon else {}
+    return Pieces(splitter), WordTables(
+        torch.cat([torch.from_numpy(table), torch.zeros(1, table.shape[1])]),
+        torch.tensor([rows.get(word, len(table)) for word in words], dtype=torch.int32),
+        torch.tensor([scores.get(word, 0.0) for word in words]),
+        slot,
+    )
+
+
+def read_glove(path: Path, wanted: set[str]) -> Vectors:
+    """The `wanted` and the common lower-case words of a GloVe text file."""
+    found: dict[str, NDArray[np.float32]] = {}
+    number = width = 0
+    try:
+        with path.open(encoding="utf-8", newline="\n") as lines:
+            for line in lines:
+                number += 1
+                width = width or len(line.split()) - 1
+                word, _, numbers = line.partition(" ")
+                if word not in wanted and (len(found) >= COMMON_WORDS or word != word.lower()):
+                    continue
+                if len(cells := numbers.split()) < width or width < 2:
+                    raise ValueError("too few numbers")
+                if len(cells) == width:  # else a word with a space in it, which no text has
+                    found.setdefault(word, np.array(cells, dtype=np.float32))
+        table = np.stack(list(found.values()))
+    except ValueError as error:
+        raise DeadpanError(
+            f"{path} is not a GloVe file (line {max(number, 1):,}). Give unzipped UTF-8 text with "
+            "a word and its numbers on each line, and no header."
+        ) from error
+    return Vectors(table, {word: row for row, word in enumerate(found)})
+
+
+@cache
+def pruned_glove() -> Vectors:
+    """GloVe Common Crawl as spaCy once shipped it: 20,000 vectors shared by 684,830 words."""
+    import srsly
+    from spacy.strings import hash_string  # type: ignore[attr-defined]
+
+    folder = spacy_model("en_core_web_md", "3.3.0") / "vocab"
+    row_of = srsly.read_msgpack(folder / "key2row")
+    lower = (word for word in srsly.read_json(folder / "strings.json") if word == word.lower())
+    rows = {word: row_of[key] for word in lower if (key := hash_string(word)) in row_of}
+    return Vectors(np.load(folder / "vectors"), rows)
+
+
+def _splitter() -> Tokenizer:
+    tokenizer = Tokenizer(models.WordLevel({_UNKNOWN: 0}, _UNKNOWN))
+    tokenizer.normalizer = normalizers.Sequence(
+        [normalizers.Lowercase(), normalizers.Replace(_CLITIC, " ")]
+    )
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        f"{_EDGE} $A {_EDGE}", special_tokens=[(_EDGE, 1)]
+    )
+    return tokenizer
+
+
+@cache
+def _senticnet() -> dict[str, float]:
+    """Its lemmas' scores, given to their inflections too."""
+    from lemminflect import getAllInflections
+
+    lines = benchmark_file("senticnet/senticnet_word.txt").read_text(encoding="utf-8").splitlines()
+    lemmas = {word: float(score) for word, score in (line.split("\t") for line in lines)}
+    inflected = {
+        form: score
+        for lemma, score in lemmas.items()
+        for forms in getAllInflections(lemma).values()
+        for form in forms
+    }
+    return inflected | lemmas
+
+
+def _vader() -> dict[str, float]:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    return dict(SentimentIntensityAnalyzer().lexicon)
+
+
+LEXICONS: dict[str, Callable[[], Mapping[str, float]]] = {"senticnet": _senticnet, "vader": _vader}

@@ -1,0 +1,1 @@
+from tests.tiny import encoder, glove, offline  # noqa: F401 - fixtures
