@@ -24,6 +24,7 @@ from deadpan.training.restore import restore, round_at_random
 from deadpan.training.settings import Settings
 from deadpan.training.trainee import Trainee
 from deadpan.training.vectors import read_glove, word_level
+from tests.commonsense.test_comet import checkpoint  # noqa: F401 - a fixture
 from tests.tiny import DATA, ROWS
 
 
@@ -100,6 +101,15 @@ def test_switches_reach_the_saved_model(glove):
     assert "afresh" in deadpan("train -i in.csv -o other --base model", 2)
     deadpan(f"train -i in.csv -o model --architecture nbow --vectors {glove} --epochs 1 --force")
     assert not Path("model/ranker").exists()
+
+
+def test_a_model_trained_with_comet_names_it_and_asks_it(glove, checkpoint):  # noqa: F811
+    options = f"--architecture sd-aprr --vectors {glove} --commonsense {checkpoint} --epochs 1"
+    write("in.csv", ROWS[:20])
+    deadpan(f"train -i in.csv -o model {options}")
+    assert manifest("model")["commonsense"]["name"] == str(checkpoint)
+    verdict = Detector.load("model").detect("I missed my train")
+    assert (verdict.effect, verdict.reaction) == ("lose their job", "upset")
 
 
 def test_a_killed_job_resumes_to_the_same_model(glove, monkeypatch):
