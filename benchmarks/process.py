@@ -15,7 +15,7 @@ class Cost(NamedTuple):
 
 
 def deadpan(*arguments: object) -> Cost:
-    """Run one command to its end. Call it from a small process: Linux counts the parent's memory."""
+    """Run one command. Call it from a small process: Linux counts the parent's memory too."""
     command = [sys.executable, "-m", "deadpan", *map(str, arguments)]
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -13,8 +13,8 @@ from onnx import TensorProto
 
 from deadpan.models.runner import open_session
 from deadpan.text.inputs import map_texts
-from deadpan.training.onnx_graph import Graph
 from deadpan.text.spacy_models import spacy_model
+from deadpan.training.onnx_graph import Graph
 
 ROBERTA = "FacebookAI/roberta-base"
 ANSWER_TOKENS = 6

@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Callable
+from itertools import chain
 from statistics import mean
 
 import numpy as np
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 
 from deadpan import Detector
 from deadpan.evaluation.metrics import values
 from deadpan.models.folder import write_manifest
+from deadpan.training.calibration import calibrate as platt
 from deadpan.training.export import UNCALIBRATED
 from recipes import RUNS
 from recipes.held_out import MIXTURE, mixture_part
@@ -29,20 +30,19 @@ def scorer(detector: Detector) -> Scorer:
     return lambda texts: [verdict.probability or 0.0 for verdict in detector.detect_many(texts)]
 
 
-def logits(probabilities: list[float]) -> np.ndarray:
-    """Log odds, kept finite."""
-    return logit(np.clip(probabilities, 1e-4, 1 - 1e-4))
+def rescaled(probabilities: list[float], calibration: dict[str, float]) -> np.ndarray:
+    """Raw probabilities under a calibration."""
+    logits = logit(np.clip(probabilities, 1e-4, 1 - 1e-4))
+    return expit(calibration["slope"] * logits + calibration["intercept"])
 
 
 def calibrate(score: Scorer) -> tuple[dict[str, float], float]:
     """Platt scaling on the dev mixture, and the threshold with the best mean macro-F1 there."""
     parts = {name: mixture_part(name, "dev") for name in MIXTURE}
-    raw = {name: logits(score([row.text for row in rows])) for name, rows in parts.items()}
+    raw = {name: score([row.text for row in rows]) for name, rows in parts.items()}
     labels = {name: np.array([row.label for row in rows]) for name, rows in parts.items()}
-    every_label = np.concatenate(list(labels.values()))
-    platt = LogisticRegression(C=1e4).fit(np.concatenate(list(raw.values()))[:, None], every_label)
-    slope, intercept = platt.coef_.item(), platt.intercept_.item()
-    chances = {name: expit(slope * found + intercept) for name, found in raw.items()}
+    found, _ = platt(list(chain(*labels.values())), list(chain(*raw.values())), UNCALIBRATED)
+    chances = {name: rescaled(scores, found) for name, scores in raw.items()}
 
     def merit(threshold: float) -> tuple[float, float]:
         false_flags = (chances["contrast"][labels["contrast"] == 0] >= threshold).mean()
@@ -54,9 +54,8 @@ def calibrate(score: Scorer) -> tuple[dict[str, float], float]:
         )
         return -max(false_flags, MOST_FALSE_FLAGS), mean(scores)
 
-    found = {"slope": slope, "intercept": intercept, "base_rate": every_label.mean()}
     threshold = max((step / 100 for step in range(20, 81)), key=merit)
-    return {name: round(float(value), 4) for name, value in found.items()}, threshold
+    return found, threshold
 
 
 def main(name: str) -> None:

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from statistics import mean
 from typing import NamedTuple
 
-from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -20,7 +19,7 @@ from deadpan.evaluation.metrics import figures, values
 from deadpan.models.folder import BUNDLED, write_manifest
 from deadpan.text.normalise import forms_of
 from recipes import RUNS, probes
-from recipes.calibrate import Scorer, calibrate, logits, scorer
+from recipes.calibrate import Scorer, calibrate, rescaled, scorer
 from recipes.held_out import (
     MIXTURE,
     TEACHER_HELD_OUT_SCORES,
@@ -54,9 +53,7 @@ class System(NamedTuple):
 def calibrated(raw: Scorer) -> System:
     """A rival, given the same calibration and choice of threshold as the bundled models."""
     found, threshold = calibrate(raw)
-    return System(
-        lambda t: list(expit(found["slope"] * logits(raw(t)) + found["intercept"])), threshold
-    )
+    return System(lambda batch: list(rescaled(raw(batch), found)), threshold)
 
 
 def tf_idf() -> Scorer:

@@ -5,9 +5,9 @@ from statistics import mean
 
 from deadpan import Commonsense, Detector
 from deadpan.detection.verdict import Evidence
+from deadpan.text.dependencies import attach, parse
 from deadpan.text.normalise import forms_of
 from deadpan.text.windows import LONGEST_PASSAGE
-from deadpan.training.parser import attach, parse
 from recipes.held_out import MIXTURE, held_out, mixture_part
 from recipes.sources import written_rows
 

@@ -1,7 +1,6 @@
 """Train the commonsense ranker: `python -m recipes.ranker`."""
 
 import random
-import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -17,12 +16,21 @@ from deadpan.training.export import export_ranker
 from deadpan.training.loop import fit, length_batches, pad
 from recipes import ENCODER, RUNS, start_log
 from recipes.bank import candidates, review
-from recipes.ranker_data import TASKS, Targets, atomic_events, retell, situations, to_targets
+from recipes.ranker_data import (
+    TASKS,
+    Targets,
+    atomic_events,
+    contrasts,
+    retell,
+    situations,
+    to_targets,
+)
 
 WIDTH = 192
 LONGEST = 48
-CONSENSUS = {"xNeed": 2.0, "xEffect": 1.0}  # powers of the word overlap, chosen on dev
-STAGES = {"events": 2, "situations": 3}  # epochs; the second stage keeps the events in
+CONSENSUS = {"xNeed": 1.5, "xEffect": 1.5}  # powers of the word overlap, chosen on dev
+STAGES = {"events": 2, "situations": 3, "contrasts": 1}  # epochs; each keeps the events in
+EXTRA_ROWS = {"situations": situations, "contrasts": contrasts}
 
 Row = tuple[list[int], Targets]
 
@@ -66,6 +74,10 @@ def loss(network: RankerNetwork, batch: list[Row]) -> Tensor:
 
 def train_stage(network: RankerNetwork, stage: str) -> None:
     """Each epoch retells every event afresh."""
+    checkpoint = RUNS / f"ranker-{stage}.pt"
+    if checkpoint.with_suffix(".done").exists():
+        network.load_state_dict(torch.load(checkpoint)["network"])
+        return
     rng = random.Random(stage)
     pieces = load_pieces(ENCODER)
     events = atomic_events()
@@ -73,16 +85,16 @@ def train_stage(network: RankerNetwork, stage: str) -> None:
     batches = []
     for _ in range(STAGES[stage]):
         texts, targets = [retell(event, rng) for event in events], list(event_targets)
-        if stage == "situations":
-            more_texts, answers = zip(*situations(rng), strict=True)
+        if stage in EXTRA_ROWS:
+            more_texts, answers = zip(*EXTRA_ROWS[stage](rng), strict=True)
             texts, targets = [*texts, *more_texts], targets + to_targets(answers)
         rows = [(pieces.encode(forms_of(x))[0], y) for x, y in zip(texts, targets, strict=True)]
         rows = [row for row in rows if len(row[0]) <= LONGEST]
         batches += length_batches(rows, lambda row: len(row[0]), 64, rng)
     first = stage == "events"
     rates = {"encoder": 1.5e-4 if first else 1.2e-4, "maps": 4e-4, "banks": 2e-4}
-    checkpoint = RUNS / f"ranker-{stage}.pt"
     fit(network, batches, partial(loss, network), rates, checkpoint, final_rate=0.4 * first)
+    checkpoint.with_suffix(".done").touch()
 
 
 def export(network: RankerNetwork, path: Path) -> None:
@@ -108,6 +120,4 @@ if __name__ == "__main__":
     ranker = new_network()
     for name in STAGES:
         train_stage(ranker, name)
-        if name in sys.argv[1:]:
-            break
     export(ranker, RUNS / "ranker")

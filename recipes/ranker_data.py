@@ -39,6 +39,7 @@ _EMOTIONS = {
     "remorse": "sorry", "sadness": "sad", "surprise": "surprised", "disapproval": "annoyed",
     "guilt": "guilty", "shame": "ashamed", "caring": "concerned",
 }  # fmt: skip
+_QUESTION = re.compile(r"(?:how|what|where|when|which|can i)\b", re.IGNORECASE)
 _GLAD = ["happy", "pleased", "satisfied"]
 
 
@@ -82,7 +83,7 @@ def retell(event: str, rng: random.Random) -> str:
 
 
 def situations(rng: random.Random) -> list[tuple[str, Answers]]:
-    """Everyday texts with their writers' reactions. A sarcastic text gets its complaint's answers."""
+    """Everyday texts with their writers' reactions. Sarcasm gets its complaint's answers."""
     rows: list[tuple[str, Answers]] = []
     for row in written_rows("contrast", "train"):
         answers = {"xEffect": [row["effect"]], "xReact": [row["reaction"]]}
@@ -97,6 +98,27 @@ def situations(rng: random.Random) -> list[tuple[str, Answers]]:
         if felt := [_EMOTIONS[e] for e in re.findall("[a-z]+", emotions) if e in _EMOTIONS]:
             rows.append((text, {"xReact": felt}))
     rows += [(text, {"xReact": _GLAD}) for text, _ in rng.sample(training_rows("happydb"), 500)]
+    return [row for row in rows if text_key(row[0]) not in held_out_keys()]
+
+
+def contrasts(rng: random.Random) -> list[tuple[str, Answers]]:
+    """The triples twice over, with a sarcastic text's reaction counting double.
+
+    Bad news splits its votes between many adjectives, so at equal weight "happy" wins the near
+    cases. Plain questions are here too, or they would be "happy" by default.
+    """
+    rows: list[tuple[str, Answers]] = []
+    for row in written_rows("contrast", "train"):
+        answers = {"xEffect": [row["effect"]], "xReact": [row["reaction"]] * 2}
+        rows += [
+            (row["sarcastic"], answers),
+            (row["positive"], {"xReact": [rng.choice(_GLAD)]}),
+        ] * 2
+        if rng.random() < 0.5:
+            rows.append((f"{row['complaint']} {rng.choice(_CLOSERS)}", answers))
+    for name in ("plain-banking77", "plain-clinc150"):
+        asked = [text for text, _ in training_rows(name) if _QUESTION.match(text)][:300]
+        rows += [(text, {"xReact": ["curious"], "xEffect": ["get an answer"]}) for text in asked]
     return [row for row in rows if text_key(row[0]) not in held_out_keys()]
 
 

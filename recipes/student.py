@@ -11,14 +11,14 @@ from functools import partial
 
 import torch
 
-from deadpan.commonsense.ranker import Ranker
-from deadpan.detection.augment import added_words, effect_and_reaction
+from deadpan.commonsense.loading import load_commonsense
+from deadpan.detection.background import Informant
 from deadpan.networks.contextual import ContextualSdAprr, PlainEncoder
 from deadpan.networks.encoder import load_encoder, load_pieces
+from deadpan.text.dependencies import attach, parse
 from deadpan.training.export import export_detector
 from deadpan.training.loop import fit, length_batches
 from deadpan.training.objective import Row, detector_loss
-from deadpan.training.parser import attach, parse
 from recipes import ENCODER, RUNS, start_log
 from recipes.mixture import SHARES, data_hashes, joined, soft_targets, texts
 
@@ -64,8 +64,8 @@ def heads_of(passages: list[list[str]]) -> list[list[int]]:
 
 def clauses_of(passages: list[list[str]], sources: list[str]) -> list[list[str]]:
     """The words that augmentation adds to each passage, from the ranker as it ships."""
-    ranker, rng = Ranker(RUNS / "ranker"), random.Random(0)
-    clauses = [added_words(*effect_and_reaction(ranker, forms)) for forms in passages]
+    informant, rng = Informant(load_commonsense(RUNS / "ranker")), random.Random(0)
+    clauses = [found.added for found in informant.backgrounds(passages)]
     return [
         rng.choice(clauses) if source == "contrast" and rng.random() < SWAPPED_CLAUSES else clause
         for clause, source in zip(clauses, sources, strict=True)
@@ -123,7 +123,7 @@ def main(name: str, *stages: str) -> None:
         train_stage(network, name, stage)
     details: dict[str, object] = {"trained_on": data_hashes(texts("warm_up") + texts("distil"))}
     if name == "default":
-        fingerprint = Ranker(RUNS / "ranker").folder.fingerprint
+        fingerprint = load_commonsense(RUNS / "ranker").fingerprint
         details["commonsense"] = {"path": "../ranker", "fingerprint": fingerprint}
     export_detector(network, load_pieces(ENCODER), RUNS / name, details)
 

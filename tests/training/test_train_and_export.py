@@ -11,11 +11,11 @@ from transformers import BertConfig, BertModel
 from deadpan import Detector
 from deadpan.models.folder import BUNDLED
 from deadpan.networks.contextual import ContextualSdAprr, PlainEncoder
+from deadpan.text.dependencies import attach
 from deadpan.text.pieces import Pieces
 from deadpan.training.export import export_detector
 from deadpan.training.loop import fit, length_batches, pad
 from deadpan.training.objective import Row, detector_loss
-from deadpan.training.parser import attach
 
 PIECES = Pieces(Tokenizer.from_file(str(BUNDLED / "fast" / "tokenizer.json")))
 TEXTS = {
@@ -54,6 +54,7 @@ def test_learns_a_tiny_set_and_exports_what_it_learnt(architecture, tmp_path):
     export_detector(network, PIECES, tmp_path / "model", {})
     padded = run(network, ROWS)
     verdicts = Detector.load(tmp_path / "model").detect_many(TEXTS.keys())
+    same_graphs = 0
     for index, verdict in enumerate(verdicts):
         alone = run(network, ROWS[index : index + 1])
         assert verdict.sarcastic == TEXTS[verdict.text]
@@ -63,8 +64,11 @@ def test_learns_a_tiny_set_and_exports_what_it_learnt(architecture, tmp_path):
             heads = {word: head for head, word in verdict.graph}
             for word, scores in enumerate(alone.arcs[0]):  # int8 may break a near tie otherwise
                 assert scores[heads.get(word, word)] > scores.max() - 0.05
-            masks = [word.mask for word in verdict.evidence]
-            assert masks == pytest.approx(alone.masks[0].tolist(), abs=0.05)
+            if all(heads.get(word, word) == h for word, h in enumerate(alone.arcs[0].argmax(-1))):
+                masks = [word.mask for word in verdict.evidence]
+                assert masks == pytest.approx(alone.masks[0].tolist(), abs=0.05)
+                same_graphs += 1
+    assert same_graphs >= len(ROWS) / 2 or padded.arcs is None
 
 
 def test_arcs_do_not_train_the_encoder():

@@ -87,7 +87,7 @@ def _stem(word: str) -> str:
         if word.endswith(ending) and len(word) > len(ending) + 1:
             word = word.removesuffix(ending)
             break
-    return word[:-1] if word[-2:] == word[-1] * 2 else word
+    return (word[:-1] if word[-2:] == word[-1] * 2 else word)[:6]  # "promoted" meets "promotion"
 
 
 # Irregular past tenses of the verbs that open most answers.

@@ -8,10 +8,10 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from deadpan.text.pieces import Pieces
 
 
-def load_encoder(name: str, **settings: object) -> PreTrainedModel:
+def load_encoder(name: str) -> PreTrainedModel:
     """A BERT-shaped encoder by hub name or folder. Attention dropout is off: it is slow on CPUs."""
     encoder: PreTrainedModel = AutoModel.from_pretrained(
-        name, add_pooling_layer=False, attention_probs_dropout_prob=0.0, **settings
+        name, add_pooling_layer=False, attention_probs_dropout_prob=0.0
     )
     return encoder
 
@@ -24,7 +24,7 @@ def load_pieces(name: str) -> Pieces:
 
 
 def word_pooling(owners: Tensor) -> Tensor:
-    """(batch, words, pieces) weights that average each word's pieces; `owners` is (batch, pieces)."""
+    """(batch, words, pieces) weights that average each word's pieces, from (batch, pieces)."""
     words = torch.arange(int(owners.max()) + 1, device=owners.device)
     member = (owners[:, None, :] == words[None, :, None]).float()
     return member / member.sum(-1, keepdim=True).clamp(min=1)

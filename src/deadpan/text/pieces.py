@@ -17,7 +17,7 @@ class Pieces:
         tokenizer.no_padding()
         self.tokenizer = tokenizer
         self._first, self._last = tokenizer.encode("").ids
-        self._unknown = tokenizer.token_to_id("[UNK]")
+        self._unknown = tokenizer.token_to_id("[UNK]") or 0
         self._of_word = lru_cache(maxsize=1 << 15)(self._split)
 
     def encode(self, forms: Sequence[str]) -> tuple[list[int], list[int]]:

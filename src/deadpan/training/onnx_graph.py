@@ -39,13 +39,11 @@ class Graph:
         """Store one of the network's parameters as it is."""
         return self.constant(self.weights[name], name)
 
-    def ops(self, kind: str, count: int, *inputs: str, **attributes: object) -> list[str]:
+    def ops(self, kind: str, count: int, *inputs: str, **attributes: Any) -> list[str]:  # noqa: ANN401
         """Add an operator with `count` outputs."""
         outputs = [f"v{len(self._nodes)}.{index}" for index in range(count)]
         domain = "com.microsoft" if kind in _FUSED else None
-        self._nodes.append(
-            helper.make_node(kind, inputs, outputs, None, None, domain, **attributes)
-        )  # type: ignore[arg-type]
+        self._nodes.append(helper.make_node(kind, inputs, outputs, domain=domain, **attributes))
         return outputs
 
     def op(self, kind: str, *inputs: str, **attributes: object) -> str:

@@ -108,7 +108,7 @@ class Trainee:
     def _heads(self, flat: Sequence[Forms], found: Sequence[Background]) -> list[list[int]]:
         if not self.start.parsed:
             return [[]] * len(flat)
-        from deadpan.training.parser import attach, parse
+        from deadpan.text.dependencies import attach, parse
 
         kind = "Parsing en_core_web_sm 3.8.0"
         clauses = [background.added for background in found]
