@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +56,7 @@ def test_an_everyday_text_raises_no_concern(tact, text):
 )
 def test_a_bereavement_is_found_amid_chatter(tact, text):
     assert tact.concern(text)
-    assert tact.concern(text.replace("mother died", "mother rang")) is None
+    assert tact.concern(re.sub("(?i)my mother died( last night)?", "", text)) is None
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
