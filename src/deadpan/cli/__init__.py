@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from deadpan import __version__
-from deadpan.cli import data, detect, evaluate, infer, reply, serve
+from deadpan.cli import data, detect, evaluate, infer, reply, reproduce, serve, train
 from deadpan.cli.terminal import say
 from deadpan.errors import DeadpanError
 
@@ -45,9 +45,11 @@ app = typer.Typer(
 app.command()(detect.detect)
 app.command()(reply.reply)
 app.command()(infer.infer)
+app.add_typer(reproduce.app, name="reproduce")
 app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(data.data)
+app.command()(train.train)
 
 
 def _print_version(asked: bool) -> None:
