@@ -63,6 +63,8 @@ SAME_TABLE = {
     "title.csv": f"Exported on 5 May, 2024\n{CLEAN}",
     "padded-title.csv": f"Review,,\n,,\n{CLEAN}",
     "wide-preamble.csv": f"by,Ana,today\n\n{CLEAN}",
+    "captions.csv": f"Team:,Billing,\nExported,5 May,2024\n{CLEAN}",
+    "many-captions.csv": "".join(f"Filter {c},none\n" for c in "abcde") + CLEAN,
     "separator-hint.csv": "sep=;\n" + delimited(separator=";"),
     "empty-rows.csv": delimited([[], HEADER, [], ROWS[0], [""] * 3, *ROWS[1:], []]),
     "trailing-separator.csv": delimited([[*row, ""] for row in (HEADER, *ROWS)]),
@@ -115,6 +117,16 @@ def test_every_way_of_saving_gives_the_same_table(read, name, piped):
         ("a.csv", 'text\nOh, joy\n""\n\nWow, thanks\n', ["Oh, joy", "", "Wow, thanks"]),
         ("a.csv", "content\nOh, joy\nWow, thanks\n", ["Oh, joy", "Wow, thanks"]),
         ("a.csv", "id,text\n", []),
+        ("a.csv", "Our export\ntext\nhi\nreview\n", ["hi", "review"]),
+        ("a.csv", "content\nhi\nreview\n", ["hi", "review"]),
+        ("a.csv", "content\nOh, joy\nfine\nWow, thanks\n", ["Oh, joy", "fine", "Wow, thanks"]),
+        ("a.csv", "Our export\ntext,note\na,\nb,\nc,\n", ["a", "b", "c"]),
+        ("a.csv", "On 5 May, 2024\nid,text,note\n1,a,\n2,b,\n3,c,\n", ["a", "b", "c"]),
+        ("a.csv", "On 5 May, 2024\nid,text\n1,a\n", ["a"]),
+        ("a.csv", "Team:,Billing\nDate:,today\nid,text\n1,a\n", ["a"]),
+        ("a.xlsx", workbook(Blank=[[" "]], Data=[["Our export"], ["text"], ["a"]]), ["a"]),
+        ("a.json", r'["cut \ud83d\u0041", "\ude44"]', ["cut \ud83dA", "\ude44"]),
+        ("a.jsonl", '{"text": "a", "tags": []}\n', ["a"]),
         ("a.tsv", 'id\ttext\n1\t"Fast" my foot\n2\t"ok\n', ['"Fast" my foot', '"ok']),
         ("a.txt", "Oh, joy\r\n\r\nWow,\0 thanks\n\n", ["Oh, joy", "", "Wow,\0 thanks"]),
         ("a.txt", "review\n[sic] {fine}\n", ["review", "[sic] {fine}"]),
@@ -123,6 +135,7 @@ def test_every_way_of_saving_gives_the_same_table(read, name, piped):
         ("a.json", '["one", null, "two"]', ["one", "", "two"]),
         ("a.jsonl", '{"id": 1}\n{"body": "a\u2028b"}\n', ["", "a\u2028b"]),
     ],
+    ids=lambda value: ascii(value)[:24],
 )
 def test_finds_the_texts(read, name, content, texts):
     table = read(name, content)
@@ -149,7 +162,19 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "truncated or damaged gzip"),
         ("a.jsonl", LINES[:-9], "line 3, is truncated"),
         ("a.jsonl", '{"text": ' + "[" * 100_000, "too deeply nested"),
-        ("a.json", json.dumps(RECORDS)[:-9], "after row 2"),
+        ("a.json", json.dumps(RECORDS)[:-9], "at row 3"),
+        ("a.json", json.dumps({"data": RECORDS}), "not a list of rows"),
+        ("a.json", json.dumps({"data": RECORDS, "next": "x"}, indent=1), "not a list of rows"),
+        ("a.json", '{"id": {"0": 1}, "text": {"0": "a"}}', "orient='records'"),
+        ("a.csv", "id,said\n1,Oh, joy\n2,Wow, thanks\n", "row 2, has 3 cells"),
+        ("a.csv", "user,said\nana,Oh, joy\nbo,Wow, thanks\n", "row 2, has 3 cells"),
+        ("a.csv", "Our export\n\nsaid,note\na,\nb,\nc,\n", "columns are 'said', 'note'"),
+        ("a.csv", "user,kind,said\nana,comment,x\n", "'user', 'kind', 'said'"),
+        ("a.xlsx", workbook(A=[["id", "said"], [1, "a", "x"], [2, "b", "y"]]), "'id', 'said', ''"),
+        ("a.txt", "Ticket no.\tWhat's wrong?\n1\ta\n", "columns are 'Ticket no.'"),
+        ("a.xls", "<html><table>\n<tr><td>text</td></tr>", "HTML, XML, PDF or RTF"),
+        ("a.csv", "<!DOCTYPE html>\n<p>Log in</p>", "HTML, XML, PDF or RTF"),
+        ("a.parquet.gz", gzip.compress(SAME_TABLE["table.parquet"]), "Unpack it first"),
         ("a.json", "[[1, 2]]", "row 1, is neither"),
         ("a.parquet", SAME_TABLE["table.parquet"][:-20], "truncated or damaged Parquet"),
         ("a.xlsx", SAME_TABLE["book.xlsx"][:-200], "truncated, damaged"),
@@ -162,6 +187,24 @@ def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(read, name, conten
         read(name, content).text_column()
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "note"),
+    [
+        ("a.csv", "id,text,n\n1,ok,1\n2,split\nhere,5\n3,ok,1\n", "(2; the first is row 3)"),
+        ("a.csv", "Great job\nThanks a lot\n", "Took 'Great job' as the header"),
+        ("a.csv", "1,Great,review\n2,Thanks,review\n", "Took '1, Great, review' as the header"),
+        ("a.txt", "thanks,guys\nwow,nice\n", "pass --format lines"),
+    ],
+)
+def test_a_doubtful_reading_gets_a_note(read, name, content, note):
+    [given] = read(name, content).notes
+    assert note in given
+
+
+def test_a_clean_file_gets_no_note(read):
+    assert read("a.csv", CLEAN).notes == read("a.csv", "text\nhi\n").notes == []
+
+
 def test_the_encoding_is_told_from_the_first_accent_however_late(read):
     table = read("a.csv", ("text\n" + "plain\n" * 20_000 + "café\n").encode("cp1252"))
     assert table.read[-1] == ["café"]
@@ -172,8 +215,10 @@ def test_options_overrule_what_would_be_guessed(read):
     assert read("a.csv", "text\nДа\n".encode("cp1251"), encoding="cp1251").read == [["Да"]]
     assert read("a.csv", "a,b\nc,d\n", format="lines").read == [["a,b"], ["c,d"]]
     assert read("a.csv", "Title\nn,Said\n1,x\n", text_column="said").text_column("said") == 1
-    with pytest.raises(DeadpanError, match="not an encoding"):
-        read("a.csv", CLEAN, encoding="base64")
+    assert read("a.txt", "<html>hi\n", format="lines").read == [["<html>hi"]]
+    for encoding in "base64", "idna", "utf-9":
+        with pytest.raises(DeadpanError, match="not an encoding"):
+            read("a.csv", CLEAN, encoding=encoding)
 
 
 def test_sheets_are_chosen_by_name_or_number_and_keep_their_types(read):

@@ -95,6 +95,15 @@ def test_parquet_keeps_its_types_and_index(tmp_path):
     assert "03:04:05.123456789" in (tmp_path / "out.csv").read_text()
 
 
+def test_narrow_numbers_and_fine_times_keep_their_digits_outside_parquet(tmp_path):
+    score, at = pa.array([0.1, None], pa.float32()), pa.array([123456789, None], pa.time64("ns"))
+    pq.write_table(pa.table({"score": score, "at": at}), tmp_path / "in.parquet")
+    with open_table(tmp_path / "in.parquet") as table:
+        write(table, tmp_path / "out.csv")
+    lines = (tmp_path / "out.csv").read_text().splitlines()
+    assert lines[1:] == ["0.1,00:00:00.123456789,true,0.25", ",,true,0.25"]
+
+
 def test_a_mixed_column_becomes_the_narrowest_parquet_type_that_loses_nothing(tmp_path):
     rows = [1, 2**60, 1, date(2024, 1, 2), None], [0.5, 0.5, "x", datetime(2024, 1, 2, 3), None]
     write(table_of(list("abcde"), *rows), tmp_path / "out.parquet")

@@ -36,7 +36,8 @@ class Layout(NamedTuple):
         """Whether a file that might as well be plain lines clearly has columns."""
         if self.names_text:
             return self.has_columns and self.regularity > 0.5
-        return self.has_columns and self.regularity == 1 and _are_names(self.header)
+        tabs = self.separator == "\t" and all(self.header[1:])  # prose has no tab on every line
+        return self.has_columns and self.regularity == 1 and (tabs or _are_names(self.header))
 
 
 def sniff(source: Source, names: Sequence[str]) -> Layout:

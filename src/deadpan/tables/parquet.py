@@ -49,8 +49,15 @@ def read_parquet(source: Source) -> Table:
 
 
 def _values(column: pa.Array) -> list[Any]:
-    """Python's times stop at microseconds and the year 9999; finer or later ones become text."""
+    """Python's times stop at microseconds and the year 9999; finer or later ones become text.
+
+    A 32-bit number keeps its shortest digits: widened directly, 0.1 would be 0.10000000149.
+    """
     try:
+        if pa.types.is_float32(column.type):
+            return list(column.cast(pa.string()).cast(pa.float64()).to_pylist())
+        if pa.types.is_time64(column.type):
+            return list(column.cast(pa.time64("us")).to_pylist())
         if pa.types.is_timestamp(column.type):
             return list(column.cast(pa.timestamp("us", column.type.tz)).to_pylist())
         return list(column.to_pylist())

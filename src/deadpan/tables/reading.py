@@ -1,6 +1,5 @@
 """`open_table`: any supported file as a `Table`."""
 
-import io
 import os
 import re
 import sys
@@ -13,14 +12,17 @@ from deadpan.errors import DeadpanError
 from deadpan.tables.delimited import read_delimited, sniff
 from deadpan.tables.records import read_json
 from deadpan.tables.source import Source
-from deadpan.tables.table import TEXT_NAMES, Row, Table
+from deadpan.tables.table import TEXT_NAMES, Row, Table, named
 from deadpan.tables.workbook import read_workbook
 
 TEXT_FORMATS = ("csv", "tsv", "jsonl", "json", "lines")
 _BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
 _JSON_ARRAY = re.compile(r'\s*\[\s*(\{\s*"|\]\s*$|"(?:[^"\\]|\\.)*+"\s*(,|\]\s*$))')
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_DOCUMENT = re.compile(r"\s*(<!doctype html|<html|<\?xml|%PDF-|\{\\rtf)", re.IGNORECASE)
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
+_PARQUET = b"PAR1\x15"
 
 
 @contextmanager
@@ -43,12 +45,16 @@ def open_table(
         stream: lets lines from a pipe be read as they arrive. Such a table allows one pass.
     """
     _check_options(format, encoding)
+    if path == "":
+        raise DeadpanError("The name of the input is empty. Give a file, or - for standard input.")
     name = name or ("standard input" if path == "-" else os.fspath(path))
     with ExitStack() as stack:
         try:
             source = Source(_origin(path, stack), name, encoding)
         except OSError as error:
-            raise DeadpanError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+            folder = isinstance(error, IsADirectoryError)
+            fix = "Give one file in it at a time" if folder else "Check the path"
+            raise DeadpanError(f"Cannot read {name}: {error.strerror}. {fix}.") from error
         stack.enter_context(closing(source))
         if not stream:
             source.spool()
@@ -63,8 +69,8 @@ def _check_options(format: str | None, encoding: str | None) -> None:
     if format not in (None, *TEXT_FORMATS):
         raise DeadpanError(f"The format is {format!r}. Give one of {', '.join(TEXT_FORMATS)}.")
     try:
-        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
-    except LookupError as error:
+        b"text".decode(encoding or "utf-8", "replace")
+    except (LookupError, UnicodeError) as error:
         raise DeadpanError(
             f"{encoding!r} is not an encoding. Give one such as utf-8, utf-16 or windows-1252."
         ) from error
@@ -86,22 +92,40 @@ def _read(source: Source, format: str | None, text_column: str | None, sheet: st
             f"{source.name} is an old or password-protected Office file. "
             "Save it as xlsx or CSV, with no password."
         )
-    if source.head.startswith(b"PK\x03\x04") or (suffix == ".xlsx" and not format):
+    if source.packed and source.head.startswith((_ZIP, _PARQUET)):
+        raise DeadpanError(f"{source.name} is not text, so it is not read packed. Unpack it first.")
+    if source.head.startswith(_ZIP) or (suffix == ".xlsx" and not format):
         return read_workbook(source, names, sheet)
     if sheet is not None:
         raise DeadpanError(f"{source.name} is not a workbook. Leave out --sheet.")
-    if source.head.startswith(b"PAR1\x15") or (suffix == ".parquet" and not format):
+    if source.head.startswith(_PARQUET) or (suffix == ".parquet" and not format):
         from deadpan.tables.parquet import read_parquet
 
         return read_parquet(source)
+    return _read_text(source, format, suffix, text_column, names)
+
+
+def _read_text(
+    source: Source, format: str | None, suffix: str, text_column: str | None, names: Sequence[str]
+) -> Table:
     if not source.sample.strip():
         raise DeadpanError(f"{source.name} is empty. Give a file with at least one text.")
+    if not format and _DOCUMENT.match(source.sample):
+        raise DeadpanError(
+            f"{source.name} is an HTML, XML, PDF or RTF document, not a table. Save it as CSV or "
+            "xlsx; if each line is a text, pass --format lines."
+        )
 
-    format = format or _BY_SUFFIX.get(suffix) or _format_by_content(source, text_column, names)
+    told = format or _BY_SUFFIX.get(suffix)
+    format = told or _format_by_content(source, text_column, names)
     if format == "lines":
         table = _read_lines(source)
     else:
         table = read_json(source) if "json" in format else read_delimited(source, names)
+    if not told and format == "csv" and not named(table.columns, names):
+        table.notes.append(
+            f"Reading {source.name} as a table. If each line is a text, pass --format lines."
+        )
     if source.encoding == "cp1252":
         table.notes.append(
             f"Reading {source.name} as Windows-1252. If letters come out wrong, pass --encoding."

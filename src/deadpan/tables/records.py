@@ -28,6 +28,8 @@ class Record(list[Any]):
 def read_json(source: Source) -> Table:
     """A table with a column for every key that any record has."""
     is_array = source.sample.lstrip().startswith("[")
+    if source.sample.lstrip().splitlines()[0].strip() == "{":
+        raise _not_rows(source.name)
     if is_array or not source.sample.endswith("\n"):
         source.spool()
 
@@ -45,12 +47,22 @@ def read_json(source: Source) -> Table:
                 f"{source.name} has over {MOST_KEYS:,} different keys, the limit. "
                 "Give one object per text, with the same keys in each."
             )
+    kinds = set(map(type, keys.values()))
+    if count == 1 and source.rereadable and str not in kinds and kinds & {list, dict}:
+        raise _not_rows(source.name)
     columns = list(keys) or ["text"]
     return Table(
         source.name,
         columns,
         lambda: (Record(fields, columns) for fields in objects()),
         count if source.rereadable else None,
+    )
+
+
+def _not_rows(name: str) -> DeadpanError:
+    return DeadpanError(
+        f"{name} is not a list of rows. Give an array of objects, or one whole object on each "
+        "line: take the array out of what wraps it or, in pandas, pass orient='records'."
     )
 
 
@@ -73,17 +85,20 @@ def _lines(name: str, lines: Iterable[str]) -> Iterator[dict[str, Any]]:
 def _array(source: Source) -> Iterator[dict[str, Any]]:
     import ijson
 
+    # The compiled parser turns half a surrogate pair, as in a tweet cut short, into "?".
+    items = ijson.get_backend("python").items
+
     pieces = filter(None, source.lines(_PIECE))
     stream = SimpleNamespace(read=lambda size: next(pieces, "").encode() if size else b"")
     number = 0
     try:
-        for number, value in enumerate(ijson.items(stream, "item"), 1):
+        for number, value in enumerate(items(stream, "item"), 1):
             yield _fields(value, source.name, number)
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         cause = str(error).partition("\n")[0].rstrip(". ")[:80]
         raise DeadpanError(
-            f"{source.name} is truncated or not valid JSON after row {number:,} ({cause}). "
-            "Export it again."
+            f"{source.name} is truncated or not valid JSON at row {number + 1:,} ({cause}). "
+            "Export it again; if it has NaN in it, as JSON Lines."
         ) from error
 
 

@@ -34,14 +34,14 @@ class Source:
         self._spool: TemporaryDirectory[str] | None = None
         if isinstance(origin, Path):
             with origin.open("rb") as raw:
-                self._gzip = raw.read(2) == _GZIP
+                self.packed = raw.read(2) == _GZIP
         else:
-            self._gzip = False
+            self.packed = False
             self.head = _block(origin)
             if not self.head.startswith(_GZIP):
                 return
             self.spool()
-            self._gzip = True
+            self.packed = True
         with self._open() as stream:
             self.head = _block(stream)
 
@@ -97,8 +97,8 @@ class Source:
         text = self.head.decode(self.encoding, errors="replace").lstrip("\ufeff")
         if len(_UNPRINTABLE.findall(text)) > 1 + len(text) // 20:
             raise DeadpanError(
-                f"{self.name} is a binary file, not a table. Save it as CSV or xlsx; if it is "
-                "UTF-16 with no byte-order mark, pass --encoding utf-16-le."
+                f"{self.name} is a binary file or a damaged one, not a table. Unpack it, or save "
+                "it as CSV or xlsx. For UTF-16 with no byte-order mark, pass --encoding utf-16-le."
             )
         return text
 
@@ -133,7 +133,7 @@ class Source:
             yield io.BufferedReader(_Rewound(self.head, self._origin))
             return
         try:
-            with gzip.open(self._origin) if self._gzip else self._origin.open("rb") as stream:
+            with gzip.open(self._origin) if self.packed else self._origin.open("rb") as stream:
                 yield stream
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise DeadpanError(

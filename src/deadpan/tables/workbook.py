@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text, encodable
-from deadpan.tables.grid import grid_table
+from deadpan.tables.grid import extent, grid_table
 from deadpan.tables.source import Source
 from deadpan.tables.table import Row, Table, named
 
@@ -45,7 +45,7 @@ def read_workbook(source: Source, names: Sequence[str], sheet: str | None) -> Ta
         tables = []
         for title in _titles(source.name, book.sheet_names, sheet):
             cells = book.get_sheet_by_name(title)
-            if cells.start is None:
+            if cells.start is None or not any(map(extent, cells.iter_rows())):
                 continue
             tables.append((title, _sheet_table(source.name, cells, names)))
             if named(tables[-1][1].columns, names):
@@ -53,7 +53,8 @@ def read_workbook(source: Source, names: Sequence[str], sheet: str | None) -> Ta
                 break
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DeadpanError(
-            f"{source.name} is truncated, damaged or not an xlsx workbook. Save it again."
+            f"{source.name} is truncated, damaged or not an xlsx workbook. Save it again or, "
+            "if it is a zip archive, unpack it."
         ) from error
     if not tables:
         raise DeadpanError(f"{source.name} is empty{f' on sheet {sheet!r}' * bool(sheet)}.")
