@@ -47,6 +47,7 @@ def test_a_file_gets_result_columns_and_a_summary(reviews):
     result = deadpan("detect", "-i", reviews, "-o", output, "--threshold", 1)
     assert (result.exit_code, result.stdout) == (0, "")
     assert "4 rows: 1 flagged as sarcastic (33.3%), 1 with errors" in result.stderr
+    assert "First error, in data row 2: The text is empty." in result.stderr
     rows = records(output.read_text())
     assert [(row["id"], row["Review"]) for row in rows] == [("007", text) for text in TEXTS]
     assert [row["deadpan_sarcastic"] for row in rows] == [True, None, False, False]
@@ -71,7 +72,12 @@ def test_infer_prints_and_writes_the_same_answers(tmp_path):
         (["in.csv"], "use: -i in.csv"),
         (["hi", "-i", "in.csv"], "one or the other"),
         (["-i", "absent.csv"], "Cannot read absent.csv"),
-        (["-i", "."], "Cannot read ."),
+        (["-i", "."], "Give one file in it"),
+        (["-i", ""], "name of the input is empty"),
+        (["-"], "-i - for standard input"),
+        (["inn.csv", "-o", "out.csv"], "There is no file inn.csv"),
+        (["hi", "--sheet", "2"], "--sheet describes an input file"),
+        (["hi", "--text-column", "said"], "--text-column describes an input file"),
         (["-i", "in.csv", "--text-column", "said"], "no column 'said'"),
         (["-i", "in.csv", "-o", "out.csv", "--threshold", "7"], "from 0 to 1"),
         (["hi", "--model", "absent"], "not a detector model"),
@@ -102,6 +108,11 @@ def test_words_are_shaded_by_weight_in_place():
     styles = {line.plain[span.start : span.end]: span.style for span in line.spans if span.style}
     assert list(styles) == ["sarcastic", "Love", "cold"]
     assert "bold" in styles["Love"] and "bold" not in styles["cold"]
+
+
+def test_a_link_is_a_text_and_its_warning_is_a_sentence():
+    result = deadpan("detect", "--model", "fast", "https://example.com/a.csv")
+    assert result.stdout.splitlines()[-1] == "  There were no words to read."
 
 
 def test_version():

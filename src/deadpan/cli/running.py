@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,6 +29,10 @@ class Result(Protocol):
 
 
 R = TypeVar("R", bound=Result)
+
+_FILE_NAME = re.compile(
+    r"(?!\w+://)\S+\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx)(\.gz)?", re.IGNORECASE
+)
 
 Watcher = Callable[[Row, Mapping[str, Any]], None]
 """Called with each row and its flat results, in order, including rows that an earlier run did."""
@@ -75,9 +81,13 @@ def run(
         advance = stack.enter_context(progress(table.count, job.resumed if job else 0, wanted=bar))
         counted = ["error", "warnings", *(share[:1] if share else ())]
         counts: Counter[str] = Counter()
+        first_error = ""
 
         def each(scored: Scored[R]) -> None:
+            nonlocal first_error
             counts.update(["rows", *(field for field in counted if scored.flat[field])])
+            if scored.flat["error"] and not first_error:
+                first_error = f"First error, in data row {counts['rows']:,}: {scored.flat['error']}"
             if watcher:
                 watcher(scored.row, scored.flat)
             if scored.result is not None:
@@ -93,17 +103,20 @@ def run(
     sys.stdout.flush()
     if call.input is not None or job:
         say(_summary(counts, share) + (f" Wrote {call.output}." if job else ""))
-    if job and job.escaped:
-        say(
-            f"Escaped {_some(job.escaped, 'cell')} that a spreadsheet would run as a formula, "
-            "with a leading apostrophe. --verbatim turns that off."
-        )
+        say(*filter(None, [first_error, _escapes(job.escaped if job else 0)]))
+
+
+def _escapes(count: int) -> str:
+    return bool(count) * (
+        f"Escaped {_some(count, 'cell')} that a spreadsheet would run as a formula, "
+        "with a leading apostrophe. --verbatim turns that off."
+    )
 
 
 @contextmanager
 def _table(call: Call) -> Iterator[Table]:
     if call.texts and call.input is not None:
-        raise DeadpanError("Got both texts and -i. Give one or the other.")
+        raise DeadpanError("Got both texts and -i, which takes one file. Give one or the other.")
     if call.input is not None:
         from deadpan.tables.reading import open_table
 
@@ -117,12 +130,23 @@ def _table(call: Call) -> Iterator[Table]:
         ) as table:
             yield table
         return
-    if not call.texts:
+    yield Table.of_texts(_texts(call))
+
+
+def _texts(call: Call) -> Sequence[str]:
+    """The call's texts, unless it shows that a file was meant."""
+    if not call.texts or list(call.texts) == ["-"]:
         raise DeadpanError("Give a text in quotes, -i FILE, or -i - for standard input.")
     for text in call.texts:
         if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises for a long text
-            raise DeadpanError(f"{text} is a file. To read it, use: -i {text}")
-    yield Table.of_texts(call.texts)
+            raise DeadpanError(f"{text} is a file. To read it, use: -i {shlex.quote(text)}")
+    if len(call.texts) == 1 and _FILE_NAME.fullmatch(name := call.texts[0]):
+        raise DeadpanError(f"There is no file {name}. Check the path, and give it with -i.")
+    for option in "text_column", "format", "encoding", "sheet":
+        if getattr(call, option) is not None:
+            flag = f"--{option.replace('_', '-')}"
+            raise DeadpanError(f"{flag} describes an input file. Add -i FILE, or leave it out.")
+    return call.texts
 
 
 def _printer(

@@ -11,6 +11,7 @@ _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _LONGEST_SHOWN = 400
 _WARNINGS = {
     "not_english": "This does not look like English, so the result is unreliable.",
+    "no_words": "There were no words to read.",
     "truncated": "Only the start of this text was read.",
 }
 
