@@ -92,3 +92,14 @@ def test_an_unused_file_expires(start, folder):
     token = upload(service).json["token"]
     until(lambda: not list(folder.iterdir()))
     assert service.post(f"/page/files/{token}/steps", column=0, start=0, count=1).status == 404
+
+
+def test_a_download_says_how_many_cells_were_escaped(service):
+    table = service.send("POST", "/page/files?name=a.csv", b"id,text\n=1+1,hi\n", {}).json
+    path = f"/page/files/{table['token']}"
+    service.post(f"{path}/steps", column=1, start=0, count=1)
+    for format, cell, count in ("csv", b"'=1+1", "1"), ("jsonl", b'"=1+1"', "0"):
+        answer = service.post(f"{path}/download", format=format, threshold=0.5)
+        assert cell in answer.body
+        assert answer.headers["Escaped-Cells"] == count
+    service.send("DELETE", path)

@@ -137,7 +137,8 @@ def file_routes(
     @router.post("/{token}/download")
     async def download(token: str, body: _Download) -> Response:
         async with uploads.using(token) as upload:
-            return FileResponse(await asyncio.to_thread(upload.write, body.format, body.threshold))
+            path, escaped = await asyncio.to_thread(upload.write, body.format, body.threshold)
+            return FileResponse(path, headers={"Escaped-Cells": str(escaped)})
 
     @router.delete("/{token}", status_code=204)
     async def delete(token: str) -> None:

@@ -105,14 +105,13 @@ class Upload:
         self._column = column
         self._done += len(results)
 
-    def write(self, format: str, threshold: float) -> Path:
-        """The file that `deadpan detect --threshold P -o FILE` would write."""
+    def write(self, format: str, threshold: float) -> tuple[Path, int]:
+        """The file that `deadpan detect --threshold P -o FILE` writes, and its escaped cells."""
         if self._done != self._table.count:
             raise DeadpanError(f"{self._table.name} is not scored yet. Wait for the last row.")
         path = self._folder / f"output.{format}"
         output = Output(path.name, self._table, VERDICT_COLUMNS, force=True, verbatim=False)
-        output.write(path, self._rows_at(threshold))
-        return path
+        return path, output.write(path, self._rows_at(threshold))
 
     def close(self) -> None:
         """Delete the file and its results."""

@@ -103,9 +103,11 @@ function downloading(tally) {
     Object.entries(FORMATS).map(([value, label]) =>
       html("option", { value, selected: name.toLowerCase().endsWith(`.${value}`) }, label)));
   const button = html("button.primary", { id: "download", onclick: download }, "Download");
+  const done = "Done. The download has your columns, then the results at this threshold.";
+  const status = html("p.quiet", { role: "status" }, done);
   const section = html("div.stack", {},
     html("div.actions.apart", {},
-      html("p.quiet", { role: "status" }, "Done. The download has your columns, then the results at this threshold."),
+      status,
       html("div.actions", {}, format, button)));
 
   async function download() {
@@ -113,7 +115,12 @@ function downloading(tally) {
     button.disabled = true;
     try {
       const body = { format: format.value, threshold: tally.threshold };
-      const href = URL.createObjectURL(await (await post(`page/files/${token}/download`, body)).blob());
+      const response = await post(`page/files/${token}/download`, body);
+      const href = URL.createObjectURL(await response.blob());
+      const escaped = Number(response.headers.get("Escaped-Cells"));
+      status.textContent = escaped
+        ? `Cells that a spreadsheet would run as formulas (${number(escaped)}) got a leading apostrophe. The other formats leave them unchanged.`
+        : done;
       html("a", { href, download: `${name.replace(/\.\w+(\.gz)?$/, "")}-deadpan.${body.format}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
