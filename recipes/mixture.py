@@ -24,23 +24,23 @@ class Share(NamedTuple):
 
 
 SHARES = {
-    "ghosh": Share(26000, 20000, 0.2),
-    "ptacek": Share(None, 6000, 0.2),
-    "sarc-politics": Share(12000, 8000, 0.15),
-    "figlang-twitter": Share(2500, 1500, 0.15),
-    "figlang-reddit": Share(None, 2500, 0.15),
-    "sign": Share(2000, 1000, 0.15),
-    "iac-v2": Share(2000, 1200, 0.3),
+    "ghosh": Share(13000, 15000, 0.2),
+    "ptacek": Share(4500, 4500, 0.2),
+    "sarc-politics": Share(7000, 6000, 0.15),
+    "figlang-twitter": Share(800, 1000, 0.15),
+    "figlang-reddit": Share(2500, 1800, 0.15),
+    "sign": Share(1000, 600, 0.15),
+    "iac-v2": Share(800, 700, 0.3),
     "csc": Share(None, None, 0.3),
-    "mustard": Share(0, None, 0.15),
+    "mustard": Share(0, 400, 0.15),
     "isarcasmeval": Share(None, None, 0.4, repeats=2),
-    "contrast": Share(None, None, 0.6),
-    "singles": Share(None, None, 0.6, repeats=2),
-    "plain-goemotions": Share(5000, 7000, 0.2),
-    "plain-banking77": Share(1000, 1800, 0.7),
-    "plain-clinc150": Share(800, 1000, 0.7),
-    "happydb": Share(1200, 1800, 0.7),
-    "isear": Share(500, 700, 0.7),
+    "contrast": Share(8000, None, 0.6),
+    "singles": Share(None, None, 0.6),
+    "plain-goemotions": Share(2500, 5500, 0.2),
+    "plain-banking77": Share(500, 1400, 0.7),
+    "plain-clinc150": Share(400, 700, 0.7),
+    "happydb": Share(600, 1400, 0.7),
+    "isear": Share(300, 500, 0.7),
 }
 
 

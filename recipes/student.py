@@ -84,7 +84,7 @@ def stage_rows(name: str, stage: str) -> list[Row]:
             for text, target in zip(chosen, targets, strict=True)
             for _ in range(SHARES[text.source].repeats)
         ]
-        labelled += [(*row, "joined") for row in joined(chosen, targets, 2400)]
+        labelled += [(*row, "joined") for row in joined(chosen, targets, 1800)]
     passages, targets, sources = map(list, zip(*labelled, strict=True))
     heads = [None] * len(passages) if name == "fast" else heads_of(passages)
     if name == "default" and stage == "distil":

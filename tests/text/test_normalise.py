@@ -21,6 +21,7 @@ texts = st.text() | st.lists(st.sampled_from(FRAGMENTS), max_size=400).map("".jo
         ('<a href="https://example.org">here</a>', "here"),
         ("don&#39;t&nbsp;go", "don’t go"),
         ("cafe\u0301", "café"),
+        ("<!DOCTYPE html><style>p { margin: 0 }</style><video>Hi</video>", "Hi"),
         ("ＧＲＥＡＴ", "great"),
         ("look https://example.org/a?b=1", "look"),
         ("soooooo good!!!!!!", "sooo good!!!"),
@@ -54,6 +55,7 @@ def test_offsets_reach_through_entities_and_modifiers():
         ("It runs at 5 km/s", []),
         ("Run dir /s to list them", []),
         ("Oh #nothing", []),
+        ("The #irony of life", []),
     ],
 )
 def test_markers(text, markers):

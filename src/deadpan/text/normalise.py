@@ -21,10 +21,12 @@ _START = attrgetter("start")
 _TAGS = (
     "a|abbr|article|b|big|blockquote|body|br|center|code|del|div|em|font|footer|h[1-6]|head|header|"
     "hr|html|i|img|ins|li|mark|meta|o:p|ol|p|pre|s|script|section|small|span|strike|strong|style|"
-    "sub|sup|table|tbody|td|th|thead|title|tr|tt|u|ul|url"
+    "sub|sup|table|tbody|td|th|thead|title|tr|tt|u|ul|url|aside|audio|button|caption|dd|dl|dt|"
+    "figcaption|figure|form|iframe|input|label|link|main|nav|path|q|source|svg|tfoot|video|wbr"
 )
 _NOISE = re.compile(
-    rf"(?P<tag></?(?:{_TAGS})(?:\s[^<>=]{{1,60}}=[^<>]{{0,2000}})?\s?/?>|<[@#][!&]?\w{{1,30}}>)"
+    r"(?P<tag><style[^<>]{0,200}>[^<]*</style>|<!(?:doctype|--)[^<>]*>|<[@#][!&]?\w{1,30}>"
+    rf"|</?(?:{_TAGS})(?:\s[^<>=]{{1,60}}=[^<>]{{0,2000}})?\s?/?>)"
     r"|(?P<entity>&(?:amp;)?(?:#\d{1,7}|#x[0-9a-f]{1,6}|[a-z][a-z0-9]{1,30});)"
     r"|[\u00ad\u0300-\u036f\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff\U0001f3fb-\U0001f3ff]",
     re.IGNORECASE,
@@ -36,8 +38,9 @@ _LOOKALIKES = {
     **dict.fromkeys([*range(9), *range(14, 32), 127, 0xFFFD, *range(0xD800, 0xE000)], " "),
 }
 _TOKEN = re.compile(
-    r"(?P<dropped>(?:https?://|www\.)\S+|(?<!\w)(?:RT )?@\w+:?|(?<![\w/])/?u/[\w-]+)"
-    r"|(?P<marker>(?<!\w)#(?:sarcasm|sarcastic(?:tweet)?|irony|ironic)\b|</?sarcasm>)"
+    r"(?P<dropped>(?:https?://|www\.)\S+|(?<!\w)(?:RT )?@\w+:?|(?<![\w/])/?u/[\w-]+"
+    r"|(?<!\w)#iron(?:y|ic)\b)"
+    r"|(?P<marker>(?<!\w)#(?:sarcasm|sarcastic(?:tweet)?)\b|</?sarcasm>)"
     r"|(?P<closer>(?<!\w)#not\b|(?<![\w/])/s(?:arcasm|arc)?(?![\w/]))"
     r"|(?P<hashtag>(?<!\w)#[^\W\d]\w*)"
     r"|\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*"
