@@ -82,7 +82,7 @@ def test_a_reply_says_the_antonym_and_explains_itself():
     assert best.logical_form == "emotion(¬[xAttr careless])"
     assert best.coherence_chain == "condition(α, I_P) ∧ purpose(I_P, P) ∧ contrast(P, Q)"
     assert best.explanation.startswith("What happened suggests that you are careless.")
-    assert "careful" in best.text.lower() or "in the slightest" in best.text
+    assert "careful" in best.text.lower()
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,39 @@ def test_a_feeling_that_the_writer_names_beats_the_models_guess():
     assert (
         responder.reply("I was so scared on the ride", tact=False).replies[0].inference == "scared"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "trait"),
+    [("I lied to my boss", "dishonest"), ("I was late for work", "late"), (KEYS, "careless")],
+)
+def test_a_verb_that_gives_a_fault_away_beats_a_feeling(text, trait):
+    best = responder_with(xReact=["annoyed"]).reply(text, tact=False).replies[0]
+    assert (best.relation, best.inference) == ("xAttr", trait)
+
+
+def test_the_writer_is_not_blamed_for_bad_luck(responder):
+    assert responder.reply("My flight got delayed", tact=False).replies[0].relation == "xReact"
+
+
+def test_the_words_decide_between_feelings_that_the_model_finds_equally_likely():
+    responder = responder_with(xReact=["annoyed", "sad", "scared"])
+    text = "I was walking alone in the dark and heard strange noises"
+    assert responder.reply(text, tact=False).replies[0].inference == "scared"
+
+
+def test_a_reply_with_no_echo_names_the_topic():
+    responder = responder_with(xReact=["happy"])
+    for text in every_text(responder, "I recieved a promotion", 10):
+        assert "a promotion" in text or "a step up at work" in text
+
+
+def test_patterns_written_for_a_feeling_serve_it_and_its_synonyms_only(tmp_path):
+    table = '[[patterns]]\nrelation = "xReact"\n'
+    body = f'{table}inferences = ["scared"]\ntexts = ["Cosy."]\n{table}texts = ["Super."]'
+    responder = responder_with(write_patterns(tmp_path, body))
+    assert every_text(responder, "I was terrified on the ride", 5) == {"Cosy."}
+    assert every_text(responder, "I was bored on the ride", 5) == {"Super."}
 
 
 def test_third_person_input_is_answered_about_that_person(responder):

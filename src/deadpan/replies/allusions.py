@@ -17,14 +17,16 @@ _NEGATIVE = re.compile(r"\b(?:not|no|never|nothing)\b|n't")
 _GRIM = re.compile(r"\b(?:arrest|jail|prison|bleed|blood|hospital|attack|punch|slap|crime|gun|hit)")
 _VAGUE = re.compile(r"\b(?:someone|something|somewhere|it)\b|^(?:smile|cry|frown|look|talk|think)$")
 _EFFORT = re.compile(
-    r"\bhard$|^(?:study|practice|train|save|prepare|plan|rehearse)\b|\b(?:effort|research|plan)$"
+    r"\bhard$|^(?:study|practice|train|save|prepare|rehearse)\b|\b(?:effort|research)$"
 )
 # What an answer's probability is multiplied by, if the model gives it for almost any event.
 _SPECIFICITY = {
-    **dict.fromkeys(("happy", "good", "satisfied", "sad", "bad"), 0.8),
-    **dict.fromkeys(("friendly", "social", "responsible", "caring", "loving", "active"), 0.4),
-    **dict.fromkeys(("adventurous", "determined", "smart", "lazy", "tired"), 0.6),
+    **dict.fromkeys(("good", "satisfied", "annoyed", "bad"), 0.7),
+    **dict.fromkeys(("friendly", "responsible", "caring", "loving", "active", "lucky"), 0.4),
+    **dict.fromkeys(("adventurous", "social", "determined", "smart", "tired"), 0.6),
+    **dict.fromkeys(("careless", "irresponsible", "lazy", "mean"), 0.75),
 }
+_GLARING = 0.4  # a fault this likely is mocked even if the writer enjoyed it
 
 
 class Allusion(NamedTuple):
@@ -90,25 +92,33 @@ def _states(relation: str, answers: Sequence[Answer], event: Event, news: str) -
     for phrase, chance in answers:
         pooled[senses().get((relation, phrase))] += chance * _SPECIFICITY.get(phrase, 1.0)
     subject = event.about if relation == "xReact" else event.actor or event.about
+    agreeing = sum(chance for sense, chance in pooled.items() if sense and sense.news == news)
     found = []
     for phrase, chance in answers:
         sense = senses().get((relation, phrase))
-        if sense is None or sense.news != news:
+        if sense is None or (sense.news != news and not _is_glaring(relation, sense, pooled)):
             found.append(Allusion(relation, phrase, subject, 0.1 * chance))
             continue
         if relation == "xReact":
-            strength = 0.6 + 0.3 * pooled[sense]  # even an unlikely feeling is of the right kind
+            strength = 0.6 + 0.1 * pooled[sense]  # even an unlikely feeling is of the right kind
         else:
-            strength = (0.3 + 1.5 * pooled[sense]) * _trait_safety(event, news)
+            support = 0.75 * pooled[sense] + 0.25 * max(agreeing, pooled[sense])
+            strength = (0.3 + 1.3 * support) * _trait_safety(event, sense.news)
         found.append(Allusion(relation, phrase, subject, min(strength, 1.0), sense))
-    return found
+    return sorted(found, key=lambda allusion: -pooled[allusion.sense])
+
+
+def _is_glaring(relation: str, sense: Sense, pooled: dict[Sense | None, float]) -> bool:
+    return relation == "xAttr" and sense.news == "bad" and pooled[sense] >= _GLARING
 
 
 def _trait_safety(event: Event, news: str) -> float:
     """Without its deed beside it, a trait is a riddle, and mock disapproval is just an insult."""
-    if not (event.actor and event.echo):
+    if not event.actor or (news == "good" and event.actor != event.about):
         return 0.4
-    return (0.8 if event.excerpt else 1.0) * (1.1 if news == "bad" else 0.85)
+    if not event.echo:
+        return 0.8 if news == "bad" else 0.4
+    return (0.85 if event.excerpt else 1.0) * (1.0 if news == "bad" else 0.88)
 
 
 def _action(relation: str, phrase: str, chance: float, news: str, clear: bool) -> float:

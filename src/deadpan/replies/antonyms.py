@@ -1,5 +1,6 @@
 """The opposites of traits and feelings, and whether each is good or bad news."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -24,6 +25,15 @@ def senses() -> dict[tuple[str, str], Sense]:
         (relation, answer): Sense(news, _listed(opposites), _listed(qualities))
         for relation, answer, news, opposites, qualities in rows
     }
+
+
+def is_among(relation: str, inference: str, listed: Iterable[str]) -> bool:
+    """Whether an inference, or a near-synonym of it, is listed."""
+    sense = senses().get((relation, inference))
+    return any(
+        word == inference or (sense is not None and senses().get((relation, word)) == sense)
+        for word in listed
+    )
 
 
 def _listed(words: str) -> tuple[str, ...]:

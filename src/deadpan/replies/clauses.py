@@ -18,13 +18,15 @@ from deadpan.replies.lexicon import (
     word_set,
 )
 
-_LONGEST = 17
+_LONGEST = 15
 _TOKEN = re.compile(r"[$£€]?\d+(?:[.,:]\d+)+%?|[$£€]?[^\W_]+(?:['-][^\W_]+)*%?(?=$|[\s,;:])|\S+|,")
 _SPELT_OUT = {
     "i": "I", "i'm": "I am", "im": "I am", "i've": "I have", "ive": "I have", "we're": "we are",
     "we've": "we have", "didnt": "didn't", "dont": "don't", "cant": "can't", "tv": "TV",
 }  # fmt: skip
 _CUT_BEFORE = word_set("because which who while when after where since although")
+_ADDS_DETAIL = word_set(", with at for during before despite")
+_GIST = 4
 
 
 class Clause(NamedTuple):
@@ -114,6 +116,9 @@ def _is_activity(words: list[str]) -> bool:
 def _can_cut(words: list[str], end: int) -> bool:
     word, following = words[end], " ".join(words[end + 1 : end + 2]).lower()
     if word in ("-", "–", "—", ";") or word.startswith("("):
+        return True
+    after_noun = tagged(words[end - 1], "NN", "NNS") and not tagged(words[end - 1], "JJ", "VBN")
+    if word in _ADDS_DETAIL and after_noun and end > _GIST:
         return True
     if word in (",", "and", "so"):
         continues = following in SUBJECTS | _CUT_BEFORE | {"and", "so", "then", "now"}

@@ -10,6 +10,7 @@ from deadpan.replies.grammar import is_adverb
 from deadpan.replies.lexicon import (
     ANYONE,
     AUXILIARIES,
+    CONJUNCTIONS,
     DETERMINERS,
     FUNCTION_WORDS,
     entry,
@@ -30,6 +31,7 @@ _TURNED = {
 _HASTY = re.compile(r"\bi\b| [,.]|[a-z][.,][A-Za-z]")
 _SHORT = 9
 _UNDERGONE = word_set("be see watch hear feel find learn receive read")
+_CONDUCT = word_set("late rude dishonest careless")
 _WHEN = re.compile(
     r" (?:today|yesterday|tonight|recently|(?:last|this) (?:night|morning|week\w*))$"
 )
@@ -137,7 +139,7 @@ def _with_people(event: Event, words: list[str], verb: int) -> Event:
     subject = [word for word in words[:verb] if not is_adverb(word)]
     first = " ".join(subject[:1]).lower()
     if first in ("i", "we") or "I" in subject:
-        undergoes = entry(words[verb]).verb in _UNDERGONE
+        undergoes = entry(words[verb]).verb in _UNDERGONE and _CONDUCT.isdisjoint(words[verb:][:3])
         return event if undergoes else replace(event, actor=YOU)
     actor = _third_party(subject, words[verb:])
     if actor is None:
@@ -202,6 +204,8 @@ def _is_simple_past(words: list[str], verb: int) -> bool:
 def _doing(words: list[str], verb: int) -> str | None:
     if words[:verb] not in (["you"], ["you", "just"]) or not _is_simple_past(words, verb):
         return None
+    if len(words) > _SHORT + 2 or not CONJUNCTIONS.isdisjoint(words):
+        return None  # too unwieldy to be the subject of a sentence
     doing = " ".join([gerund(entry(words[verb]).verb), *words[verb + 1 :]])
     timeless = _WHEN.sub("", doing)
     last = timeless.split()[-1]

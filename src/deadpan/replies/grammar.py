@@ -32,7 +32,8 @@ _NO_ENDING = (
 )
 _MISFITS = re.compile(
     r"(?:went|go|going) (?:the|a|my)|(?:at|on|in) (?:yesterday|today|last)|"
-    r"to (?:home|there|abroad)|having \w+ing|\w+ \w+s's|\w+ everyday"
+    r"to (?:home|there|abroad)|having \w+ing|\w+ \w+s's|\w+ everyday|form (?:my|the|a|an)|"
+    r"to (?:day|night)|away trip|all ready|much happy"
 )
 _NEEDS_NO_ARTICLE = word_set(
     "night week month year weekend morning evening afternoon day town campus hand foot bus train "
@@ -42,7 +43,8 @@ _NEEDS_NO_ARTICLE = word_set(
 _NEEDS_AN_ARTICLE = word_set(
     "party gym office restaurant market hospital exam examination picnic tour trip function film "
     "interview promotion bonus cinema theatre theater marriage birthday match dress movies lottery "
-    "proposal surprise prize award offer ride meeting game bike message call chance opportunity"
+    "proposal surprise prize award offer ride meeting game bike message call chance opportunity "
+    "jungle forest park zoo mall beach temple library airport gift job"
 )
 
 
@@ -105,7 +107,8 @@ def _runs_on(words: list[str], index: int, verb: int) -> bool:
     word, previous, following = words[index], words[index - 1], " ".join(words[index + 1 :][:1])
     if word in SUBJECTS and (word != "it" or following in AUXILIARIES or tagged(following, "VBD")):
         relative = word == "i" and tagged(previous, "NN") and following not in ("was", "am", "felt")
-        return previous not in LEADS_TO_A_CLAUSE and not relative
+        has_object = not DETERMINERS.isdisjoint(words[index + 2 : index + 3])
+        return previous not in LEADS_TO_A_CLAUSE and (has_object or not relative)
     if word in ("is", "was", "are", "were", "am") and index > verb:
         return LEADS_TO_A_CLAUSE.isdisjoint(words[verb:index])
     return False

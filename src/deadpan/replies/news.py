@@ -15,9 +15,16 @@ NEWS_WEIGHTS = DATA / "news.json"
 
 # Chosen on the dev texts of recipes/news.py. The commonsense model leans towards "happy".
 _TONE_WEIGHT = 0.5
-_GOOD_FROM = 0.4
-_STATED_CHANCE = 0.4
-_STATED = re.compile(r"\b(?:i was|i am|i'm|felt|feel|made me) (?:very |so |really |quite )?(\w+)")
+_GOOD_FROM = 0.2
+_STATED = re.compile(
+    r"\b(?:i was|i am|i'm|i got|felt|feel|ma[dk]es? me(?: feel)?) "
+    r"(?:very |so |really |quite |extremely )*(\w+)"
+)
+_NOT_FEELINGS = ("lost", "accepted", "alone", "included", "free", "wanted", "needed", "full")
+_ADJECTIVES = {
+    "disgust": "disgusted", "guilt": "guilty", "shame": "ashamed", "fear": "afraid",
+    "anger": "angry", "joy": "happy",
+}  # fmt: skip
 
 
 def terms(forms: Sequence[str]) -> set[str]:
@@ -27,17 +34,19 @@ def terms(forms: Sequence[str]) -> set[str]:
     return singles | {f"{a} {b}" for a, b in pairwise(words) if a in singles or b in singles}
 
 
-def stated_feelings(forms: Sequence[str]) -> list[Answer]:
+def stated_feelings(forms: Sequence[str]) -> list[str]:
     """The first feeling that the writer names, which beats any that a model could guess."""
-    named = (("xReact", word) for word in _STATED.findall(" ".join(forms)))
-    return [(key[1], _STATED_CHANCE) for key in named if key in senses()][:1]
+    named = (_ADJECTIVES.get(word, word) for word in _STATED.findall(" ".join(forms)))
+    return [word for word in named if ("xReact", word) in senses() and word not in _NOT_FEELINGS][
+        :1
+    ]
 
 
 def leaning(reactions: Sequence[Answer], forms: Sequence[str]) -> float:
     """Above 0 for good news: the likely feelings, the words' valence and their learnt weights."""
     felt = sum(
         chance if sense.news == "good" else -chance
-        for phrase, chance in [*reactions, *((word, 1.0) for word, _ in stated_feelings(forms))]
+        for phrase, chance in [*reactions, *((word, 1.0) for word in stated_feelings(forms))]
         if (sense := senses().get(("xReact", phrase)))
     )
     weights = _weights()

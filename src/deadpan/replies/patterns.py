@@ -22,7 +22,7 @@ _ACTION_SLOTS = _EVENT_SLOTS | {"inference_ing", "didnt_inference"}
 _SLOTS = {
     "xNeed": _ACTION_SLOTS,
     "xAttr": _EVENT_SLOTS | {"opposite"},
-    "xReact": _EVENT_SLOTS | {"opposite", "quality"},
+    "xReact": _EVENT_SLOTS | {"opposite", "quality", "topic"},
     "xEffect": _ACTION_SLOTS,
     None: set(),
 }
@@ -39,6 +39,7 @@ class Pattern(NamedTuple):
     relation: str | None
     news: str
     cue: str
+    inferences: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def capitalised(text: str) -> str:
 
 
 def _patterns(group: dict[str, Any], words: dict[str, list[str]]) -> list[Pattern]:
-    _check_keys(group, {"relation", "news", "cue", "texts"})
+    _check_keys(group, {"relation", "news", "cue", "inferences", "texts"})
     relation, news = group.get("relation"), group.get("news", "any")
     if relation not in _SLOTS:
         raise ValueError(f"the relation '{relation}' is not one of {', '.join(RELATIONS)}")
@@ -119,7 +120,8 @@ def _patterns(group: dict[str, Any], words: dict[str, list[str]]) -> list[Patter
         if not _OPTIONAL.sub("", template).strip():
             raise ValueError(f"'{template}' has nothing outside its square brackets")
     cue = str(group.get("cue", "the exaggerated tone"))
-    return [Pattern(template, relation, news, cue) for template in templates]
+    only = tuple(_strings(group["inferences"], "inferences")) if "inferences" in group else ()
+    return [Pattern(template, relation, news, cue, only) for template in templates]
 
 
 def _strings(value: object, name: str) -> list[str]:

@@ -15,6 +15,7 @@ from deadpan.errors import DeadpanError
 from deadpan.models.folder import BUNDLED, ModelName
 from deadpan.replies.antonyms import ANTONYMS
 from deadpan.replies.events import read_event
+from deadpan.replies.evidence import FEELING_WEIGHTS
 from deadpan.replies.lexicon import DATA, LEXICON
 from deadpan.replies.news import NEWS_WEIGHTS
 from deadpan.replies.patterns import Voice
@@ -22,6 +23,7 @@ from deadpan.replies.results import Replies
 from deadpan.replies.styles import Writer
 from deadpan.replies.tact import Tact
 from deadpan.replies.tact_head import BUNDLED_HEAD
+from deadpan.replies.topics import TOPICS
 from deadpan.text.inputs import checked, map_texts
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import split_words
@@ -65,7 +67,8 @@ class Responder:
         self._tact = Tact.load(_if_bundled(self._commonsense))
         hashes = [commonsense.fingerprint, self._detector.fingerprint]
         hashes += [voice.fingerprint for voice in self._voices.values()]
-        tables = [path.read_bytes() for path in (ANTONYMS, LEXICON, NEWS_WEIGHTS, BUNDLED_HEAD)]
+        paths = (ANTONYMS, LEXICON, NEWS_WEIGHTS, FEELING_WEIGHTS, TOPICS, BUNDLED_HEAD)
+        tables = [path.read_bytes() for path in paths]
         identity = b"".join(["".join(hashes).encode(), *tables])
         self.fingerprint = hashlib.sha256(identity).hexdigest()[:16]
 

@@ -33,16 +33,20 @@ _FRAMES = (
     rf"(?:{_CHATTER})(?:[\s,:!.-]+|$)",
     rf"(?:{_TIME}),? (?=(?:i|we|my|our|a|the|when|someone)\b)",
     rf"(?:i (?:was|am|felt|feel)|i'm|it made me) {_FEELING} (?:today |yesterday )?"
-    r"(?:when|that|because|as) ",
+    r"(?:when|that|because|as|while|after|since) ",
     rf"(?:an?|the|one|something|what)\b[\w ]{{0,30}} made me (?:feel )?{_FEELING}"
     r"[\w ]{0,30}? (?:was|is) (?:when |that )?",
     r"i (?:felt|sensed|experienced|had) (?:this|it)(?: feeling| emotion)? when ",
-    r"(?:it was )?when ",
+    r"(?:(?:this|it) (?:situation )?(?:happened|occurred|was) )?when ",
+    r"the (?:day|time|moment) (?:when |that )?(?=(?:i|we|my)\b)",
+    r"(?:after|while|during|on|at|in) [\w' ]{1,50}, (?=(?:i|we|my) (?!felt|was))"
+    r"(?!.*\b(?:he|she|him|her|they|them|it|one)\b)",
+    rf"(?:i|it) (?:felt|made me(?: feel)?) {_FEELING}[\w ]{{0,40}}?,? when ",
 )
 _OPENING = re.compile(f"(?:{'|'.join(_FRAMES)})+", re.IGNORECASE)
 _CLOSING = re.compile(
-    rf"(?:,? (?:and |so |which |that |it |this )+(?:really )?(?:made|makes) me (?:feel )?"
-    rf"{_FEELING}|,? (?:and |so )i (?:was|am|felt|feel) {_FEELING}|"
+    rf"(?:,? (?:and |so |which |that |it |this )*(?:really )?(?:made|makes) me (?:feel )?"
+    rf"{_FEELING}(?: to \w+)?|,? (?:and |so )i (?:was|am|felt|feel) {_FEELING}(?: for \w+)?|"
     r",? (?:lol|lmao|haha+|ugh+|fml|smh|omg))$",
     re.IGNORECASE,
 )

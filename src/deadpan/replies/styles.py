@@ -6,18 +6,19 @@ from dataclasses import dataclass
 
 from deadpan.commonsense.relations import RELATIONS, Answer, CommonsenseModel
 from deadpan.replies.allusions import Allusion, best_allusion, usable
+from deadpan.replies.antonyms import is_among
 from deadpan.replies.events import Event
+from deadpan.replies.evidence import feelings, shown_traits
 from deadpan.replies.explanation import explained, explained_quip
-from deadpan.replies.news import leaning, stated_feelings
+from deadpan.replies.news import leaning
 from deadpan.replies.patterns import Pattern, Voice
 from deadpan.replies.results import Reply
+from deadpan.replies.topics import topic_names
 from deadpan.text.windows import LONGEST_PASSAGE
 
 ANSWERS_READ = 20
-_CLEAR_NEWS = 1.0
-# The news alone implies a plain feeling, which a more specific one has to beat.
-_PLAIN_FEELING = {"good": ("happy", 0.1), "bad": ("annoyed", 0.15)}
-_DETECTOR_WEIGHT = 0.15
+_CLEAR_NEWS = {"good": 0.8, "bad": 1.2}
+_DETECTOR_WEIGHT = 0.05
 _ECHO_BONUS = 0.05
 
 
@@ -44,14 +45,16 @@ class Writer:
         """Up to two replies per relation, suited to good or bad news."""
         answers = self._infer(event.forms, RELATIONS)
         good = leaning(answers["xReact"], event.told) > 0
+        news = "good" if good else "bad"
         if event.excerpt:
             reactions = self._infer(event.excerpt, ["xReact"])["xReact"]
-            if leaning(reactions, event.excerpt) * (1 if good else -1) < _CLEAR_NEWS:
+            if leaning(reactions, event.excerpt) * (1 if good else -1) < _CLEAR_NEWS[news]:
                 event = event.without_echo()  # it only set the scene
-        news = "good" if good else "bad"
-        answers["xReact"] = [*stated_feelings(event.told), *answers["xReact"], _PLAIN_FEELING[news]]
+        answers["xReact"] = feelings(answers["xReact"], event.told, news)
         if event.deed:
             answers |= self._infer(event.deed, ["xAttr"])
+        if event.actor:
+            answers["xAttr"] += shown_traits(event.deed or event.forms)
         return [
             reply
             for relation in relations
@@ -61,7 +64,7 @@ class Writer:
 
     def quips(self, voice: Voice) -> list[Reply]:
         """One general quip, if the voice has any."""
-        quips = self._choose([pattern for pattern in voice.patterns if pattern.relation is None], 1)
+        quips = self._choose([[p for p in voice.patterns if p.relation is None]], 1)
         return [explained_quip(voice.fill(quip, {}, self.rng), quip) for quip in quips]
 
     def _infer(self, forms: list[str], relations: Sequence[str]) -> dict[str, list[Answer]]:
@@ -71,8 +74,12 @@ class Writer:
     def _write(
         self, allusion: Allusion, event: Event, news: str, voice: Voice, count: int
     ) -> list[Reply]:
+        news = allusion.sense.news if allusion.sense else news
         echoes = {"echo": event.echo, "event": event.clause, "doing": event.doing}
         slots = allusion.slots(self.rng) | {name: echo for name, echo in echoes.items() if echo}
+        feeling = None if event.echo else allusion.inference
+        if names := topic_names(event.excerpt or event.forms, feeling, news):
+            slots["topic"] = self.rng.choice(names)
         fitting = [
             pattern
             for pattern in voice.patterns
@@ -80,7 +87,7 @@ class Writer:
             if voice.fits(pattern, slots)
         ]
         replies = []
-        for pattern in self._choose(fitting, count):
+        for pattern in self._choose(_preferences(fitting, allusion, event), count):
             text = voice.fill(pattern, slots, self.rng)
             echoed = any(echo and echo[1:] in text for echo in echoes.values())
             score = (
@@ -91,7 +98,16 @@ class Writer:
             replies.append(explained(text, score, pattern, allusion, event))
         return replies
 
-    def _choose(self, patterns: list[Pattern], count: int) -> list[Pattern]:
-        """Patterns at random. Avoided ones come back only when no other is left."""
-        pool = [pattern for pattern in patterns if pattern.template not in self.avoid] or patterns
+    def _choose(self, tiers: list[list[Pattern]], count: int) -> list[Pattern]:
+        """Patterns at random from the first tier with any. Avoided ones are the last resort."""
+        fresh = [[p for p in tier if p.template not in self.avoid] for tier in tiers]
+        pool = next((tier for tier in fresh + tiers if tier), [])
         return self.rng.sample(pool, min(count, len(pool)))
+
+
+def _preferences(patterns: list[Pattern], allusion: Allusion, event: Event) -> list[list[Pattern]]:
+    """Those written for this inference, then the rest. With no echo, naming the topic is best."""
+    own = [p for p in patterns if is_among(allusion.relation, allusion.inference, p.inferences)]
+    general = [p for p in patterns if not p.inferences]
+    topical = [p for p in general if "{topic}" in p.template and not event.echo]
+    return [own, topical, general]
