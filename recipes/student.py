@@ -7,7 +7,7 @@ teacher's scores. `unaugmented` is the ablation: it shares the default model's w
 import json
 import random
 import sys
-from functools import partial
+from functools import cache, partial
 
 import torch
 
@@ -16,6 +16,7 @@ from deadpan.detection.background import Informant
 from deadpan.networks.contextual import ContextualSdAprr, PlainEncoder
 from deadpan.networks.encoder import load_encoder, load_pieces
 from deadpan.text.dependencies import attach, parse
+from deadpan.text.inputs import map_texts
 from deadpan.training.export import export_detector
 from deadpan.training.loop import fit, length_batches
 from deadpan.training.objective import Row, detector_loss
@@ -65,7 +66,8 @@ def heads_of(passages: list[list[str]]) -> list[list[int]]:
 def clauses_of(passages: list[list[str]], sources: list[str]) -> list[list[str]]:
     """The words that augmentation adds to each passage, from the ranker as it ships."""
     informant, rng = Informant(load_commonsense(RUNS / "ranker")), random.Random(0)
-    clauses = [found.added for found in informant.backgrounds(passages)]
+    add = cache(lambda forms: informant.backgrounds([forms])[0].added)
+    clauses = list(map_texts(add, map(tuple, passages), None))
     return [
         rng.choice(clauses) if source == "contrast" and rng.random() < SWAPPED_CLAUSES else clause
         for clause, source in zip(clauses, sources, strict=True)
@@ -84,7 +86,7 @@ def stage_rows(name: str, stage: str) -> list[Row]:
             for text, target in zip(chosen, targets, strict=True)
             for _ in range(SHARES[text.source].repeats)
         ]
-        labelled += [(*row, "joined") for row in joined(chosen, targets, 1800)]
+        labelled += [(*row, "joined") for row in joined(chosen, targets, 1500)]
     passages, targets, sources = map(list, zip(*labelled, strict=True))
     heads = [None] * len(passages) if name == "fast" else heads_of(passages)
     if name == "default" and stage == "distil":

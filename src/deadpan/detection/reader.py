@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from deadpan.detection.attribution import weigh
 from deadpan.detection.background import Informant
 from deadpan.models.folder import ModelFolder
 from deadpan.models.runner import Runner
@@ -35,7 +36,9 @@ class Reader:
         """The uncalibrated reading of one passage's word forms."""
         [found] = self._informant.backgrounds([forms])
         added = found.added
-        outputs = self._runner.run([*forms, *added], self._outputs)
-        logit, weights, *graph = (output.tolist() for output in outputs)
+        words = [*forms, *added]
+        outputs = self._runner.run(words, self._outputs)
+        logit, shares, *graph = (output.tolist() for output in outputs)
         masks, heads = graph or (None, None)
+        weights = weigh(words, shares)
         return Reading(logit, weights, masks, heads, added, found.effect, found.reaction)
