@@ -17,10 +17,8 @@ from recipes import RUNS
 from recipes.held_out import MIXTURE, mixture_part
 
 THRESHOLD_SETS = ("isarcasmeval", "contrast", "singles", "ghosh", "ptacek")
-MOST_FALSE_FLAGS = 0.05
-"""Of the sincere texts in the dev topics of the contrast data."""
-LENGTH_PENALTY = 0.35
-"""Taken off the logit per natural log of the number of windows. Chosen on joined dev texts."""
+LENGTH_PENALTY = 0.8
+"""Times the root of the log of the number of windows, off the logit. Chosen on joined dev texts."""
 
 Scorer = Callable[[list[str]], list[float]]
 
@@ -44,15 +42,14 @@ def calibrate(score: Scorer) -> tuple[dict[str, float], float]:
     found, _ = platt(list(chain(*labels.values())), list(chain(*raw.values())), UNCALIBRATED)
     chances = {name: rescaled(scores, found) for name, scores in raw.items()}
 
-    def merit(threshold: float) -> tuple[float, float]:
-        false_flags = (chances["contrast"][labels["contrast"] == 0] >= threshold).mean()
+    def merit(threshold: float) -> float:
         # Neighbouring thresholds vote too, since the dev sets are small.
         scores = (
             values(labels[name], chances[name], threshold + shift)["macro_f1"]
             for name in THRESHOLD_SETS
             for shift in (-0.04, -0.02, 0, 0.02, 0.04)
         )
-        return -max(false_flags, MOST_FALSE_FLAGS), mean(scores)
+        return mean(scores)
 
     threshold = max((step / 100 for step in range(20, 81)), key=merit)
     return found, threshold

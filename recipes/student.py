@@ -1,7 +1,8 @@
 """Train a detector: `python -m recipes.student default | unaugmented | fast`.
 
 A warm-up on the labels as published, without augmentation, is followed by distillation from the
-teacher's scores. `unaugmented` is the ablation: it shares the default model's warm-up.
+teacher's scores, and a short polish on composed texts. `unaugmented` is the ablation: it shares the
+default model's warm-up.
 """
 
 import json
@@ -22,9 +23,11 @@ from deadpan.training.loop import fit, length_batches
 from deadpan.training.objective import Row, detector_loss
 from recipes import ENCODER, RUNS, start_log
 from recipes.mixture import SHARES, data_hashes, joined, soft_targets, texts
+from recipes.wrapped import wrapped
 
 FAST_LAYERS = (0, 2)
 FAST_INNER_WIDTH = 512
+REPLAYED, WRAPPED = 9000, 2400
 SWAPPED_CLAUSES = 0.3
 """The ranker has seen the answers for the model-written texts, so its clauses are too good there.
 This share of them is swapped for another text's, or the detector would lean on them."""
@@ -76,7 +79,7 @@ def clauses_of(passages: list[list[str]], sources: list[str]) -> list[list[str]]
 
 def stage_rows(name: str, stage: str) -> list[Row]:
     """One epoch of a stage, encoded."""
-    chosen = texts(stage)
+    chosen = texts("warm_up" if stage == "warm_up" else "distil")
     if stage == "warm_up":
         labelled = [(text.forms, 0.03 + 0.94 * text.label, text.source) for text in chosen]
     else:
@@ -87,11 +90,15 @@ def stage_rows(name: str, stage: str) -> list[Row]:
             for _ in range(SHARES[text.source].repeats)
         ]
         labelled += [(*row, "joined") for row in joined(chosen, targets, 1500)]
+    if stage == "polish":
+        labelled = random.Random(0).sample(labelled, REPLAYED)
+        labelled += [(*row, "contrast") for row in wrapped(WRAPPED)]
     passages, targets, sources = map(list, zip(*labelled, strict=True))
-    heads = [None] * len(passages) if name == "fast" else heads_of(passages)
-    if name == "default" and stage == "distil":
+    parsed = name != "fast" and stage != "polish"
+    heads = heads_of(passages) if parsed else [None] * len(passages)
+    if name == "default" and stage != "warm_up":
         clauses = clauses_of(passages, sources)
-        heads = list(map(attach, heads, heads_of(clauses)))
+        heads = list(map(attach, heads, heads_of(clauses))) if parsed else heads
         passages = [forms + clause for forms, clause in zip(passages, clauses, strict=True)]
     pieces = load_pieces(ENCODER)
     return [
@@ -110,9 +117,12 @@ def train_stage(network: Network, name: str, stage: str) -> None:
     rows, rng = stage_rows(name, stage), random.Random(stage)
     start_log().info("%s: %d rows, %d pieces", stage, len(rows), sum(len(r.pieces) for r in rows))
     batches = []
-    for _ in range(2 if fast and not warm_up else 1):
+    for _ in range(2 if fast and stage == "distil" else 1):
         batches += length_batches(rows, lambda row: len(row.pieces), 64 if fast else 32, rng)
     rates = {"": 3e-4, "encoder": 3e-4 if fast else 1e-4, "arcs": 1.5e-3}
+    if stage == "polish" and not fast:  # the arc head reads the lower layers, so they stay put
+        for module in (network.encoder.embeddings, *network.encoder.encoder.layer[:3]):
+            module.requires_grad_(False)
     loss = partial(detector_loss, network)
     fit(network, batches, loss, rates, checkpoint, final_rate=0.5 * warm_up)
     checkpoint.with_suffix(".done").touch()
@@ -121,7 +131,7 @@ def train_stage(network: Network, name: str, stage: str) -> None:
 def main(name: str, *stages: str) -> None:
     """Train, then write an uncalibrated folder under the runs folder."""
     network = new_network(name)
-    for stage in stages or ("warm_up", "distil"):
+    for stage in stages or ("warm_up", "distil", "polish"):
         train_stage(network, name, stage)
     details: dict[str, object] = {"trained_on": data_hashes(texts("warm_up") + texts("distil"))}
     if name == "default":

@@ -125,7 +125,8 @@ class Detector:
         best = max(windows, key=lambda window: self._read(window).logit)
         if len(windows) > 1:
             best = max([best, *sentences(text, best)], key=lambda part: self._read(part).logit)
-        return best, self._read(best), self._calibration["length_penalty"] * math.log(len(windows))
+        tries = math.sqrt(math.log(len(windows)))  # how the largest of n normal scores grows
+        return best, self._read(best), self._calibration["length_penalty"] * tries
 
     def _marked(
         self, text: str, words: list[Word], markers: list[Word], warnings: tuple[str, ...]
