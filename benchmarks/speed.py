@@ -16,8 +16,8 @@ from deadpan.evaluation.datasets import load_dataset
 from deadpan.text.inputs import usable_cores
 
 DEADPAN_RUNS = {
-    "Deadpan": (20_000, []),
-    "Deadpan, one worker": (10_000, ["--workers", 1]),
+    "Deadpan": (15_000, []),
+    "Deadpan, one worker": (7_500, ["--workers", 1]),
     "Deadpan, fast": (39_000, ["--model", "fast"]),
 }
 
@@ -37,9 +37,9 @@ def time_rivals(tweets: list[str]) -> dict[str, float]:
 
     rates = {}
     for name, load, count in (
-        ("roberta-base pipeline", rivals.roberta_pipeline, 1024),
+        ("roberta-base pipeline", rivals.roberta_pipeline, 768),
         ("roberta-base, int8 ONNX", rivals.roberta_int8, 2048),
-        ("The paper's pipeline", rivals.paper_pipeline, 48),
+        ("The paper's pipeline", rivals.paper_pipeline, 32),
     ):
         run = load()
         run(tweets[-2:])

@@ -5,6 +5,7 @@ teacher's scores, and a short polish on composed texts. `unaugmented` is the abl
 default model's warm-up.
 """
 
+import copy
 import json
 import random
 import sys
@@ -128,11 +129,15 @@ def train_stage(network: Network, name: str, stage: str) -> None:
     checkpoint.with_suffix(".done").touch()
 
 
-def main(name: str, *stages: str) -> None:
+def main(name: str) -> None:
     """Train, then write an uncalibrated folder under the runs folder."""
     network = new_network(name)
-    for stage in stages or ("warm_up", "distil", "polish"):
-        train_stage(network, name, stage)
+    train_stage(network, name, "warm_up")
+    train_stage(network, name, "distil")
+    distilled = copy.deepcopy(network.state_dict())
+    train_stage(network, name, "polish")
+    # The polish alone costs accuracy on dev, so the weights from before and after are averaged.
+    network.load_state_dict({k: (v + distilled[k]) / 2 for k, v in network.state_dict().items()})
     details: dict[str, object] = {"trained_on": data_hashes(texts("warm_up") + texts("distil"))}
     if name == "default":
         fingerprint = load_commonsense(RUNS / "ranker").fingerprint
@@ -141,4 +146,4 @@ def main(name: str, *stages: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1])

@@ -200,21 +200,19 @@ def choose_threshold(scores: Floats, sensitive: Sequence[bool]) -> float:
 
 
 def train() -> None:
-    """Choose the threshold on dev, then fit again with the model-written dev texts included."""
+    """Fit, and choose the threshold on dev. A refit would shift the scores under the threshold."""
     embeddings = Embeddings()
     happy = [row for row in happydb("train", HAPPY_MOMENTS) if not _bittersweet(row.text)]
     chatter = [row.text for row in happy if len(row.text.split()) <= 10]
 
-    def fitted(rows: list[Row]) -> Head:
-        return fit([(f, row.label) for row in rows for f in lessons(row, chatter)], embeddings)
-
     rows = written("train") + isear("train") + happy
     dev = written("dev") + isear("dev") + happydb("dev", 300)
-    scores = risks(fitted(rows), dev, embeddings)
+    head = fit([(f, row.label) for row in rows for f in lessons(row, chatter)], embeddings)
+    scores = risks(head, dev, embeddings)
     threshold = choose_threshold(scores, [row.label != EVERYDAY for row in dev])
     print(f"threshold {threshold}")
     report("dev", dev, list(scores >= threshold))
-    replace(fitted(rows + written("dev")), threshold=threshold).write(BUNDLED_HEAD)
+    replace(head, threshold=threshold).write(BUNDLED_HEAD)
 
 
 def _bittersweet(text: str) -> bool:

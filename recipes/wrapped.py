@@ -11,9 +11,10 @@ from recipes.sources import written_rows
 
 _OPENERS = (
     "Oh great,", "Great,", "Oh good,", "Brilliant,", "Fantastic,", "Wonderful.", "Perfect,", "Yay,",
-    "Lovely,", "Awesome,", "Oh joy,", "I just love how", "I love it when", "Love that", "Gotta love how",
-    "So glad", "So happy that", "Thanks a lot,", "Thanks so much,", "Great job,", "Well done,",
-    "Just what I needed,", "How nice,", "Amazing service,", "Excellent,", "What a treat,", "Nice,",
+    "Lovely,", "Awesome,", "Oh joy,", "I just love how", "I love it when", "Love that",
+    "Gotta love how", "So glad", "So happy that", "Thanks a lot,", "Thanks so much,", "Great job,",
+    "Well done,", "Just what I needed,", "How nice,", "Amazing service,", "Excellent,",
+    "What a treat,", "Nice,",
 )  # fmt: skip
 _CLOSERS = (
     "Just what I needed.", "Thanks so much.", "Thanks a lot.", "Fantastic.", "Brilliant.", "Great.",
@@ -24,7 +25,7 @@ _LONGEST = 18
 
 
 def wrapped(count: int) -> list[tuple[list[str], float]]:
-    """Word forms and targets for `count` triples: each sarcastic, sincere, and now and then bare."""
+    """Word forms and targets for `count` triples: sarcastic, sincere, and at times bare."""
     rng = random.Random(0)
     short = [
         r for r in written_rows("contrast", "train") if len(r["complaint"].split()) <= _LONGEST

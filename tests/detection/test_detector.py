@@ -62,7 +62,7 @@ def test_a_marker_decides_and_is_the_evidence(detector):
 
 def test_finds_a_last_sentence_after_three_hundred_plain_ones(detector):
     plain = " ".join(f"Order {n} was packed and sent to the depot." for n in range(300))
-    last = "I just love being on hold for three hours, thanks so much."
+    last = "Love waiting an hour for a cold pizza."
     verdict = detector.detect(f"{plain} {last}")
     assert verdict.sarcastic
     assert verdict.sentence.endswith(last)

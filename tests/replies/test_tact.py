@@ -12,7 +12,7 @@ from deadpan.replies.tact import CATEGORIES, Tact, readings, unsayable
 from deadpan.replies.tact_head import Cues, Head
 from deadpan.text.normalise import forms_of
 
-CHATTER = "We went to the market and bought some plums. The bus was on time for once. "
+CHATTER = "We went to the market and bought some plums. The bus home was on time for once. "
 
 
 @pytest.fixture(scope="module")
