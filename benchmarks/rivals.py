@@ -30,16 +30,17 @@ def roberta_pipeline() -> Scorer:
 
 
 def roberta_int8() -> Scorer:
-    """The same encoder given all of Deadpan's treatment: fused int8, one call per core."""
+    """The same encoder with Deadpan's export: fused int8, one text a call, one call per core."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(ROBERTA)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(ROBERTA)
     g = Graph(model)
     first = g.op("Gather", g.encoder("pieces", "roberta", model.config)[-1], g.constant(0), axis=1)
     logits = g.linear(g.op("Tanh", g.linear(first, "classifier.dense")), "classifier.out_proj")
-    session = open_session(g.serialise(["pieces"], {"logits": (logits, TensorProto.FLOAT)}))
+    sample = {"pieces": np.array(tokenizer(["Love waiting an hour for a pizza."])["input_ids"])}
+    session = open_session(g.serialise({"logits": (logits, TensorProto.FLOAT)}, [sample]))
 
     def run(pieces: object) -> object:
-        return session.run(None, {"pieces": np.array(pieces)})
+        return session.run(None, {"pieces": np.array([pieces])})
 
     return lambda texts: list(map_texts(run, tokenizer(texts)["input_ids"], None))
 

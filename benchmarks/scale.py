@@ -28,7 +28,7 @@ def prepare(folder: Path) -> None:
     config = BertConfig(hidden_size=8, num_hidden_layers=0, num_attention_heads=1)
     network = PlainEncoder(BertModel(config, add_pooling_layer=False))
     pieces = load_pieces("sentence-transformers/all-MiniLM-L6-v2")
-    export_detector(network, pieces, folder / "tiny", {})
+    export_detector(network, pieces, [["order", "is", "late"]], folder / "tiny", {})
     for size in SIZES:
         rows = [{"id": n, "text": f"Order {n:07} is late again, thanks"} for n in range(size)]
         table = pa.Table.from_pylist(rows)

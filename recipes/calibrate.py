@@ -16,7 +16,8 @@ from deadpan.training.export import UNCALIBRATED
 from recipes import RUNS
 from recipes.held_out import MIXTURE, mixture_part
 
-THRESHOLD_SETS = ("isarcasmeval", "contrast", "singles", "ghosh", "ptacek")
+THRESHOLD_SETS = ("isarcasmeval", "contrast", "singles", "posts", "ptacek")
+PLAIN_SETS = ("happydb", "plain-clinc150")  # the threshold flags at most 1% of them
 LENGTH_PENALTY = 0.8
 """Times the root of the log of the number of windows, off the logit. Chosen on joined dev texts."""
 
@@ -51,7 +52,8 @@ def calibrate(score: Scorer) -> tuple[dict[str, float], float]:
         )
         return mean(scores)
 
-    threshold = max((step / 100 for step in range(20, 81)), key=merit)
+    lowest = np.quantile(np.concatenate([chances[name] for name in PLAIN_SETS]), 0.99)
+    threshold = max((step / 100 for step in range(20, 100) if step / 100 > lowest), key=merit)
     return found, threshold
 
 

@@ -9,13 +9,14 @@ from recipes.sources import repair, source
 TEACHER_HELD_OUT_SCORES = OWN_DATA / "teacher-held-out-scores.csv"
 
 TEST_SETS = (
-    "isarcasmeval", "semeval18", "contrast", "singles", "ghosh", "ptacek", "sarc-politics",
+    "isarcasmeval", "semeval18", "contrast", "singles", "posts", "ghosh", "ptacek", "sarc-politics",
     "figlang-twitter", "figlang-reddit", "iac-v2", "csc",
 )  # fmt: skip
 
-# The most rows of each source in the mixture that probabilities are calibrated to.
+# The most rows of each source in the mixture that probabilities are calibrated to. Ghosh is
+# left out: without their hashtag, over a third of its sarcastic tweets are rated plainly sincere.
 MIXTURE = {
-    "isarcasmeval": 330, "contrast": 900, "singles": 300, "ghosh": 500, "ptacek": 300,
+    "isarcasmeval": 330, "contrast": 900, "singles": 300, "posts": 400, "ptacek": 500,
     "sarc-politics": 200, "plain-goemotions": 300, "happydb": 150, "plain-clinc150": 100,
 }  # fmt: skip
 

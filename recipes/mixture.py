@@ -3,44 +3,55 @@
 import hashlib
 import random
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
-from deadpan.evaluation.datasets import text_key
+from deadpan.evaluation.datasets import Example, text_key
 from deadpan.text.normalise import forms_of
 from deadpan.text.windows import LONGEST_PASSAGE
 from recipes import OWN_DATA
 from recipes.sources import read_csv, training_rows
 
+RATINGS = OWN_DATA / "ratings.csv"
 TEACHER_SCORES = OWN_DATA / "teacher-scores.csv"
+STAGES = ("broad", "narrow", "final")
+
+_CHANCES = (0.01, 0.04, 0.1, 0.22, 0.38, 0.55, 0.7, 0.82, 0.91, 0.97)  # of ratings 0 to 9
 
 
 class Share(NamedTuple):
-    """Rows of a source for each stage (None is all), and the label's weight against the teacher."""
+    """Rows of a source for the warm-up and for each later stage, and how far its labels count.
 
-    warm_up: int | None
-    distil: int | None
+    The rest of a target is a second opinion: a language model's rating, or for the source's last
+    `taught` rows, the teacher's score.
+    """
+
+    warm_up: int
+    stages: tuple[int, int, int]
     trust: float
-    repeats: int = 1
+    taught: int = 0
 
 
+ALL = 10**6
 SHARES = {
-    "ghosh": Share(13000, 9000, 0.35),
-    "ptacek": Share(4500, 4000, 0.35),
-    "sarc-politics": Share(7000, 4500, 0.25),
-    "figlang-twitter": Share(800, 700, 0.2),
-    "figlang-reddit": Share(2500, 1400, 0.25),
-    "sign": Share(1000, 600, 0.15),
-    "iac-v2": Share(800, 400, 0.3),
-    "csc": Share(None, None, 0.3),
-    "mustard": Share(0, 400, 0.15),
-    "isarcasmeval": Share(None, None, 0.5),
-    "contrast": Share(8000, None, 0.85, repeats=2),
-    "singles": Share(None, None, 0.85, repeats=2),
-    "plain-goemotions": Share(2500, 3500, 0.3),
-    "plain-banking77": Share(500, 1400, 0.7),
-    "plain-clinc150": Share(400, 700, 0.7),
-    "happydb": Share(600, 1400, 0.7),
-    "isear": Share(300, 500, 0.7),
+    "ghosh": Share(13000, (21000, 11000, 15000), 0.05),
+    "ptacek": Share(4500, (8000, 4000, ALL), 0.25),
+    "sarc-politics": Share(7000, (4400, 9000, 3000), 0.2),
+    "figlang-twitter": Share(800, (1700, 1100, 700), 0.1),
+    "figlang-reddit": Share(2500, (3100, 1500, 1500), 0.2),
+    "sign": Share(1000, (2500, 2000, 2500), 0.15),
+    "iac-v2": Share(800, (200, 200, 200), 0.3, taught=400),
+    "csc": Share(ALL, (600, 0, 300), 0.1),
+    "mustard": Share(0, (450, 0, 0), 0.1),
+    "isarcasmeval": Share(ALL, (ALL, ALL, ALL), 0.35),
+    "contrast": Share(8000, (ALL, ALL, ALL), 0.9, taught=ALL),
+    "singles": Share(ALL, (ALL, ALL, ALL), 0.9, taught=ALL),
+    "posts": Share(0, (0, ALL, ALL), 1.0),
+    "plain-goemotions": Share(2500, (8800, 11000, 5000), 0.1),
+    "plain-banking77": Share(500, (500, 900, 900), 0.8, taught=1400),
+    "plain-clinc150": Share(400, (300, 400, 500), 0.8, taught=700),
+    "happydb": Share(600, (600, 900, 1400), 0.8, taught=1400),
+    "isear": Share(300, (200, 300, 300), 0.8, taught=500),
 }
 
 
@@ -58,20 +69,48 @@ def short_key(text: str) -> str:
     return text_key(text)[:12]
 
 
+def taught_texts(name: str) -> list[Text]:
+    """The passages of a source that the teacher scores."""
+    return _passages(name, training_rows(name)[::-1][: SHARES[name].taught])
+
+
+@cache
+def pool(name: str) -> list[Text]:
+    """The passages of a source that have a soft target."""
+    share = SHARES[name]
+    found = taught_texts(name) if share.taught else _passages(name, training_rows(name))
+    return [text for text in found if share.trust == 1 or text.key in _opinions(bool(share.taught))]
+
+
 def texts(stage: str) -> list[Text]:
-    """One stage's passages. The two stages draw from opposite ends of each source."""
+    """One stage's passages. Each stage goes on through a source from where the last one stopped."""
     found = []
     for name, share in SHARES.items():
-        rows = training_rows(name)[:: 1 if stage == "warm_up" else -1][: getattr(share, stage)]
-        found += [Text(forms_of(text), label, name, short_key(text)) for text, label in rows]
+        if stage == "warm_up":
+            found += _passages(name, training_rows(name)[: share.warm_up])
+        elif count := share.stages[STAGES.index(stage)]:
+            rows, start = pool(name), sum(share.stages[: STAGES.index(stage)])
+            found += [rows[(start + i) % len(rows)] for i in range(min(count, len(rows)))]
+    return found
+
+
+def soft_target(text: Text) -> float:
+    """The label, moved towards the second opinion."""
+    trust = SHARES[text.source].trust
+    opinion = _opinions(bool(SHARES[text.source].taught))[text.key] if trust < 1 else 0
+    return trust * (0.01 + 0.97 * text.label) + (1 - trust) * opinion
+
+
+def _passages(name: str, rows: list[Example]) -> list[Text]:
+    found = (Text(forms_of(text), label, name, short_key(text)) for text, label in rows)
     return [text for text in found if len(text.forms) <= LONGEST_PASSAGE]
 
 
-def soft_targets(passages: list[Text]) -> list[float]:
-    """Each label, moved towards the teacher's committed score."""
-    scores = {row["key"]: float(row["score"]) for row in read_csv(TEACHER_SCORES)}
-    trusts = [SHARES[text.source].trust for text in passages]
-    return [t * p.label + (1 - t) * scores[p.key] for p, t in zip(passages, trusts, strict=True)]
+@cache
+def _opinions(teacher: bool) -> dict[str, float]:
+    if teacher:
+        return {row["key"]: float(row["score"]) for row in read_csv(TEACHER_SCORES)}
+    return {row["key"]: _CHANCES[int(row["rating"])] for row in read_csv(RATINGS)}
 
 
 def joined(passages: list[Text], targets: list[float], count: int) -> list[tuple[list[str], float]]:
@@ -80,7 +119,7 @@ def joined(passages: list[Text], targets: list[float], count: int) -> list[tuple
     They teach that length is no sign of sarcasm, and that one sentence is enough.
     """
     rng = random.Random(0)
-    plain = ("happydb", "plain-banking77", "singles", "contrast", "isear")
+    plain = ("happydb", "plain-banking77", "singles", "posts", "contrast", "isear")
     pairs = [pair for pair in zip(passages, targets, strict=True) if len(pair[0].forms) < 26]
     sincere = [p for p, target in pairs if target < 0.1 and p.source in plain]
     sarcastic = [p for p, target in pairs if target > 0.9 and p.source != "sign"]

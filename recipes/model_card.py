@@ -28,7 +28,7 @@ from recipes.held_out import (
     mixture_part,
     ten_joined,
 )
-from recipes.mixture import short_key, texts
+from recipes.mixture import STAGES, short_key, soft_target, texts
 from recipes.sources import read_csv
 
 SHIPPED = ("default", "fast")
@@ -57,13 +57,13 @@ def calibrated(raw: Scorer) -> System:
 
 
 def tf_idf() -> Scorer:
-    """Logistic regression on words and word pairs, fitted to the students' texts and labels."""
-    rows = {text.key: text for text in texts("warm_up") + texts("distil")}.values()
+    """Logistic regression on words and word pairs, fitted to the students' texts and targets."""
+    rows = {text.key: text for stage in STAGES for text in texts(stage)}.values()
     vectoriser = TfidfVectorizer(
         token_pattern=r"\S+", ngram_range=(1, 2), min_df=2, sublinear_tf=True
     )
     model = make_pipeline(vectoriser, LogisticRegression(C=2, solver="liblinear"))
-    model.fit([" ".join(row.forms) for row in rows], [row.label for row in rows])
+    model.fit([" ".join(row.forms) for row in rows], [soft_target(row) > 0.5 for row in rows])
     return lambda batch: list(model.predict_proba([" ".join(forms_of(t)) for t in batch])[:, 1])
 
 

@@ -25,12 +25,14 @@ from recipes.ranker_data import (
     situations,
     to_targets,
 )
+from recipes.sources import training_rows
 
 WIDTH = 192
 LONGEST = 48
 CONSENSUS = {"xNeed": 1.5, "xEffect": 1.5}  # powers of the word overlap, chosen on dev
 STAGES = {"events": 2, "situations": 3, "contrasts": 1}  # epochs; each keeps the events in
 EXTRA_ROWS = {"situations": situations, "contrasts": contrasts}
+TYPICAL = ("ghosh", "isarcasmeval", "contrast", "happydb", "isear")  # fix the int8 scales
 
 Row = tuple[list[int], Targets]
 
@@ -112,7 +114,8 @@ def export(network: RankerNetwork, path: Path) -> None:
             torch.stack([bank["bias"][i].logsumexp(0) for i in rows.values()]),
         )
         banks[relation] = list(rows)
-    export_ranker(network, load_pieces(ENCODER), banks, path, {"consensus": CONSENSUS})
+    typical = [forms_of(row.text) for name in TYPICAL for row in training_rows(name)[:100]]
+    export_ranker(network, load_pieces(ENCODER), typical, banks, path, {"consensus": CONSENSUS})
 
 
 if __name__ == "__main__":

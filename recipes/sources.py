@@ -24,7 +24,7 @@ CORPORA = (
     "plain-goemotions", "plain-banking77", "plain-clinc150",
 )  # fmt: skip
 EVENTS = ("happydb", "isear")
-MODEL_WRITTEN = ("contrast", "singles")
+MODEL_WRITTEN = ("contrast", "singles", "posts")
 NEVER_TRAINED_ON = ("semeval18",)
 
 # Spacing and placeholders that a source's own preprocessing left, by which a model could tell it.
@@ -55,7 +55,7 @@ def topic_part(topic: str) -> str:
 
 
 def written_rows(kind: str, part: str) -> list[dict[str, str]]:
-    """The model-written rows of one kind (`contrast` or `singles`) in one part."""
+    """The model-written rows of one kind (one of `MODEL_WRITTEN`) in one part."""
     rows = [row for path in sorted((OWN_DATA / kind).glob("*.csv")) for row in read_csv(path)]
     return [row for row in rows if topic_part(row["topic"]) == part]
 
@@ -98,7 +98,7 @@ def _part(name: str, part: str) -> list[Example]:
         labels = {"sarcastic": 1, "positive": 0, "complaint": 0}
         rows = written_rows(name, part)
         return [Example(row[column], label) for row in rows for column, label in labels.items()]
-    if name == "singles":
+    if name in MODEL_WRITTEN:
         return [Example(row["text"], int(row["label"])) for row in written_rows(name, part)]
     if name in EVENTS:
         return [Example(text, 0) for text, where in _events(name) if where == part]

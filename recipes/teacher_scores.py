@@ -1,7 +1,7 @@
 """Score texts with the teacher, in int8: `python -m recipes.teacher_scores`.
 
 The teacher is too large to keep, so its scores are committed, keyed by text hash: those of the
-distillation mixture, and those of held-out texts for the model card.
+training texts that have no rating, and those of held-out texts for the model card.
 """
 
 from collections.abc import Iterable
@@ -17,8 +17,8 @@ from deadpan.text.normalise import join_forms
 from deadpan.training.onnx_graph import Graph
 from recipes import RUNS, start_log
 from recipes.held_out import MIXTURE, TEACHER_HELD_OUT_SCORES, TEST_SETS, held_out, mixture_part
-from recipes.mixture import TEACHER_SCORES, short_key, texts
-from recipes.sources import read_csv
+from recipes.mixture import SHARES, TEACHER_SCORES, short_key, taught_texts
+from recipes.sources import read_csv, training_rows
 from recipes.teacher import Teacher
 
 LONGEST = 128
@@ -29,7 +29,9 @@ def int8_network(teacher: Teacher) -> bytes:
     g = Graph(teacher)
     mean = g.op("ReduceMean", g.encoder("pieces", "encoder", teacher.encoder.config)[-1], axes=[1])
     score = g.op("Sigmoid", g.exact_linear(mean, "classifier"))
-    return g.serialise(["pieces"], {"score": (score, TensorProto.FLOAT)})
+    typical = (teacher.pieces(text) for text, _ in training_rows("isarcasmeval")[:100])
+    samples = [{"pieces": np.array([pieces])} for pieces in typical]
+    return g.serialise({"score": (score, TensorProto.FLOAT)}, samples)
 
 
 def main() -> None:
@@ -39,7 +41,7 @@ def main() -> None:
     session = open_session(int8_network(teacher))
 
     def score(pieces: object) -> float:
-        return float(session.run(None, {"pieces": np.array(pieces)[:LONGEST]})[0].item())
+        return float(session.run(None, {"pieces": np.array([pieces])[:, :LONGEST]})[0].item())
 
     def append(path: Path, keyed: Iterable[tuple[str, str]]) -> None:
         if not path.exists():
@@ -52,7 +54,8 @@ def main() -> None:
             for key, value in zip(todo, scores, strict=True):
                 file.write(f"{key},{value:.3f}\n")
 
-    append(TEACHER_SCORES, ((text.key, join_forms(text.forms)) for text in texts("distil")))
+    taught = (text for name in SHARES for text in taught_texts(name))
+    append(TEACHER_SCORES, ((text.key, join_forms(text.forms)) for text in taught))
     rows = [row for name in TEST_SETS for row in held_out(name, "test")]
     rows += [row for name in MIXTURE for row in mixture_part(name, "dev")]
     append(TEACHER_HELD_OUT_SCORES, ((short_key(text), text) for text, _ in rows))

@@ -24,9 +24,9 @@ _CLOSERS = (
 _LONGEST = 18
 
 
-def wrapped(count: int) -> list[tuple[list[str], float]]:
+def wrapped(count: int, seed: str) -> list[tuple[list[str], float]]:
     """Word forms and targets for `count` triples: sarcastic, sincere, and at times bare."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     short = [
         r for r in written_rows("contrast", "train") if len(r["complaint"].split()) <= _LONGEST
     ]

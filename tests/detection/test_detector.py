@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import random
 import subprocess
 import sys
 
@@ -62,7 +63,7 @@ def test_a_marker_decides_and_is_the_evidence(detector):
 
 def test_finds_a_last_sentence_after_three_hundred_plain_ones(detector):
     plain = " ".join(f"Order {n} was packed and sent to the depot." for n in range(300))
-    last = "Love waiting an hour for a cold pizza."
+    last = "I just love being kept on hold for two hours."
     verdict = detector.detect(f"{plain} {last}")
     assert verdict.sarcastic
     assert verdict.sentence.endswith(last)
@@ -77,6 +78,18 @@ def test_a_record_does_not_depend_on_its_company(name):
     backwards = list(Detector.load(name).detect_many(reversed(texts), workers=4))
     assert forwards == backwards[::-1]
     assert forwards[7:8] == alone
+
+
+def test_texts_that_share_a_call_get_the_records_that_they_get_alone(name):
+    """Every text has ten pieces, but their words differ in number and so need padding."""
+    words = ["great", "late", "love", "!", "rain", "never", "thanks", "bus", "oh", "so", "broken"]
+    rng = random.Random(0)
+    texts = [
+        " ".join(rng.sample([*rng.choices(words, k=8 - 2 * n), *["#great"] * n], 8 - n))
+        for n in rng.choices(range(4), k=200)
+    ]
+    together = list(Detector.load(name).detect_many(texts, workers=1))
+    assert together == list(map(Detector.load(name).detect, texts))
 
 
 @pytest.mark.parametrize("container", [list, iter, np.array, pd.Series])

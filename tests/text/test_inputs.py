@@ -3,7 +3,7 @@ import itertools
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deadpan.text.inputs import map_texts
+from deadpan.text.inputs import map_batches, map_texts
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
@@ -16,3 +16,24 @@ def test_long_texts_are_not_read_far_ahead():
     read = itertools.count()
     next(map_texts(len, ("a" * 50_000 for _ in read), 2))
     assert next(read) == 5
+
+
+def batch_sizes(monkeypatch, seconds_a_text):
+    clock, sizes = [0.0], []
+    monkeypatch.setattr("deadpan.text.inputs.time.monotonic", lambda: clock[0])
+
+    def handle(batch):
+        clock[0] += seconds_a_text * len(batch)
+        sizes.append(len(batch))
+        return batch
+
+    assert len(list(map_batches(handle, ["a"] * 1000, 1))) == 1000
+    return sizes
+
+
+def test_batches_grow_from_one_text_to_the_limit(monkeypatch):
+    assert batch_sizes(monkeypatch, 0.001)[:10] == [1, 2, 4, 8, 16, 32, 64, 128, 256, 256]
+
+
+def test_a_slow_model_keeps_little_work_at_risk(monkeypatch):
+    assert max(batch_sizes(monkeypatch, 0.4)) == 4

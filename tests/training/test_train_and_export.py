@@ -51,7 +51,7 @@ def run(network, rows):
 @pytest.mark.parametrize("architecture", [PlainEncoder, partial(ContextualSdAprr, width=16)])
 def test_learns_a_tiny_set_and_exports_what_it_learnt(architecture, tmp_path):
     network = train(tiny(architecture), tmp_path / "checkpoint.pt")
-    export_detector(network, PIECES, tmp_path / "model", {})
+    export_detector(network, PIECES, [text.split() for text in TEXTS], tmp_path / "model", {})
     padded = run(network, ROWS)
     verdicts = Detector.load(tmp_path / "model").detect_many(TEXTS.keys())
     same_graphs = 0

@@ -43,11 +43,6 @@ class _NamedRanker(Ranker):
         self.name = "bundled ranker" if model == "default" else f"ranker ({os.fspath(model)})"
         self.fingerprint = self.folder.fingerprint
 
-    def answers_many(
-        self, texts: Sequence[Sequence[str]], relations: Sequence[str], top: int
-    ) -> list[dict[str, list[Answer]]]:
-        return [self.answers(forms, relations, top) for forms in texts]
-
 
 def load_commonsense(name: ModelName = "default") -> LoadedModel:
     """`default` (the bundled ranker), `comet`, a hub name, or a ranker's or COMET's folder."""

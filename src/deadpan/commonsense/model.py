@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
 
 from deadpan.commonsense.comet import Comet
-from deadpan.commonsense.loading import load_commonsense
-from deadpan.commonsense.relations import RELATIONS, Answer, CommonsenseModel, Inferences
+from deadpan.commonsense.loading import LoadedModel, load_commonsense
+from deadpan.commonsense.relations import RELATIONS, Answer, Inferences
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import ModelName
-from deadpan.text.inputs import checked, map_texts
+from deadpan.text.inputs import checked, map_batches
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import split_words
 from deadpan.text.windows import LONGEST_PASSAGE
 
 MOST_ANSWERS = 20
-_TEXTS_AT_ONCE = 32
 
 _Reading = tuple[Inferences, list[str]]
 """A record that lacks only its answers, and the word forms to get them for."""
@@ -24,7 +22,7 @@ _Reading = tuple[Inferences, list[str]]
 class Commonsense:
     """Infers what the person in a text needed, is like, feels and faces next. Thread-safe."""
 
-    def __init__(self, model: CommonsenseModel, fingerprint: str) -> None:
+    def __init__(self, model: LoadedModel, fingerprint: str) -> None:
         self._model = model
         self.fingerprint = fingerprint
 
@@ -41,17 +39,19 @@ class Commonsense:
         `truncated`.
         """
         _check_top(top)
-        record, forms = self._read(text)
-        return _answered(record, self._model.answers(forms, RELATIONS, top) if forms else {})
+        return self._infer([text], top)[0]
 
     def infer_many(
         self, texts: Iterable[object], *, top: int = 3, workers: int | None = None
     ) -> Iterator[Inferences]:
         """`infer` for each text, lazily and in order, on every core unless `workers` says less."""
         _check_top(top)
-        if isinstance(self._model, Comet):
-            return _in_batches(self._model, map_texts(self._read, texts, workers), top)
-        return map_texts(partial(self.infer, top=top), texts, workers)
+        return map_batches(partial(self._infer, top=top), texts, workers)
+
+    def _infer(self, batch: list[object], top: int) -> list[Inferences]:
+        readings = list(map(self._read, batch))
+        found = iter(self._model.answers_many([f for _, f in readings if f], RELATIONS, top))
+        return [_answered(record, next(found) if forms else {}) for record, forms in readings]
 
     def _read(self, text: object) -> _Reading:
         given, error = checked(text)
@@ -63,13 +63,6 @@ class Commonsense:
             isinstance(self._model, Comet) and not self._model.reads_whole(forms)
         )
         return Inferences(given, warnings=warnings_for(given, words) + ("truncated",) * cut), forms
-
-
-def _in_batches(model: Comet, readings: Iterator[_Reading], top: int) -> Iterator[Inferences]:
-    while chunk := list(islice(readings, _TEXTS_AT_ONCE)):
-        found = iter(model.answers_many([forms for _, forms in chunk if forms], RELATIONS, top))
-        for record, forms in chunk:
-            yield _answered(record, next(found) if forms else {})
 
 
 def _answered(record: Inferences, found: Mapping[str, list[Answer]]) -> Inferences:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,15 +32,30 @@ class Ranker:
 
     def embed(self, forms: Sequence[str]) -> NDArray[np.float32]:
         """The unit-length embedding of one passage's word forms."""
-        return self._runner.run(forms[:LONGEST_PASSAGE], ["embedding"])[0]
+        return self._runner.run([forms[:LONGEST_PASSAGE]], ["embedding"])[0][0]
 
     def answers(
         self, forms: Sequence[str], relations: Sequence[str], top: int
     ) -> dict[str, list[Answer]]:
         """Up to `top` answers per relation, best first, none of which only repeats the text."""
+        return self.answers_many([forms], relations, top)[0]
+
+    def answers_many(
+        self, texts: Sequence[Sequence[str]], relations: Sequence[str], top: int
+    ) -> list[dict[str, list[Answer]]]:
+        """`answers` for each text's word forms, in order."""
         names = [f"{relation}.{part}" for relation in relations for part in ("ids", "chances")]
-        outputs = self._runner.run(forms[:LONGEST_PASSAGE], names)
-        said = {_stem(form) for form in forms}
+        outputs = self._runner.run([forms[:LONGEST_PASSAGE] for forms in texts], names)
+        return [self._best(*pair, relations, top) for pair in zip(texts, outputs, strict=True)]
+
+    def _best(
+        self,
+        forms: Sequence[str],
+        outputs: Sequence[NDArray[Any]],
+        relations: Sequence[str],
+        top: int,
+    ) -> dict[str, list[Answer]]:
+        said = set(map(_stem, forms))
         found = {}
         for relation, ids, chances in zip(relations, outputs[::2], outputs[1::2], strict=True):
             ranked: list[Answer] = []

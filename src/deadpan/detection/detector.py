@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
+from deadpan.detection.cache import ReadingCache, Readings, key_of
 from deadpan.detection.explanation import explain
 from deadpan.detection.frames import Frame, with_verdicts
 from deadpan.detection.reader import Reader, Reading
 from deadpan.detection.verdict import Evidence, Verdict
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.models.folder import NETWORK, ModelFolder, ModelName
-from deadpan.text.inputs import checked, map_texts
+from deadpan.text.inputs import checked, map_batches
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import Word, split_words
 from deadpan.text.windows import Passage, passages, sentences
@@ -20,8 +21,16 @@ if TYPE_CHECKING:
     from deadpan.detection.torch_reader import TorchReader
 
 BUNDLED_DETECTORS = {"default": "default", "fast": "fast"}
-_CACHED_PASSAGES = 4096
 _DIGITS = 4
+
+
+class _Text(NamedTuple):
+    """A text that can be scored, and the passages to read for it."""
+
+    given: str
+    marker: Word | None
+    windows: list[Passage]
+    warnings: tuple[str, ...]
 
 
 class Detector:
@@ -39,7 +48,7 @@ class Detector:
         self.threshold: float = folder.manifest["threshold"]
         self._calibration: dict[str, float] = folder.manifest["calibration"]
         self._reader = _reader_of(folder)
-        self._cached_read = lru_cache(_CACHED_PASSAGES)(self._reader.read)
+        self._cache = ReadingCache(self._reader.read_many)
 
     @classmethod
     def load(cls, model: ModelName = "default") -> "Detector":
@@ -55,39 +64,7 @@ class Detector:
         adjusted to it, and `threshold` applies to the adjusted probability.
         """
         _check_options(threshold, base_rate)
-        given, error = checked(text)
-        if given is None or error:
-            return Verdict(given, error=error)
-        words, markers = split_words(given)
-        warnings = warnings_for(given, words)
-        if markers:
-            return self._marked(given, words, markers, warnings)
-        if not words:
-            reason = "It holds no words, only links, mentions or markup."
-            nothing = () if self._reader.gives_evidence else None
-            return Verdict(given, False, 0.0, given, None, None, reason, nothing, warnings)
-
-        passage, reading, penalty = self._deciding_passage(given, words)
-        slope = self._calibration["slope"]
-        logit = slope * reading.logit + self._calibration["intercept"] - penalty
-        if base_rate is not None:
-            logit += _logit(base_rate) - _logit(self._calibration["base_rate"])
-        probability = round(0.5 + 0.5 * math.tanh(logit / 2), _DIGITS)
-        sarcastic = probability >= (self.threshold if threshold is None else threshold)
-        evidence = _evidence(given, passage, reading) if self._reader.gives_evidence else None
-        arcs = tuple((h, word) for word, h in enumerate(reading.heads or ()) if h != word)
-        return Verdict(
-            given,
-            sarcastic,
-            probability,
-            sentence=given[passage[0].start : passage[-1].end],
-            effect=reading.effect,
-            reaction=reading.reaction,
-            explanation=explain(sarcastic, evidence or (), reading.effect, reading.reaction),
-            evidence=evidence,
-            warnings=warnings,
-            graph=arcs if reading.heads else None,
-        )
+        return self._detect([text], threshold, base_rate)[0]
 
     def detect_many(
         self,
@@ -99,8 +76,8 @@ class Detector:
     ) -> Iterator[Verdict]:
         """`detect` for each text, lazily and in order, on every core unless `workers` says less."""
         _check_options(threshold, base_rate)
-        detect = partial(self.detect, threshold=threshold, base_rate=base_rate)
-        return map_texts(detect, texts, workers)
+        detect = partial(self._detect, threshold=threshold, base_rate=base_rate)
+        return map_batches(detect, texts, workers)
 
     def detect_frame(
         self,
@@ -115,30 +92,70 @@ class Detector:
         many = partial(self.detect_many, threshold=threshold, base_rate=base_rate, workers=workers)
         return with_verdicts(frame, column, many)
 
-    def _read(self, passage: Passage) -> Reading:
-        return self._cached_read(tuple(word.form for word in passage))
+    def _detect(
+        self, batch: list[object], threshold: float | None, base_rate: float | None
+    ) -> list[Verdict]:
+        texts = list(map(self._prepared, batch))
+        windows = (window for text in texts if isinstance(text, _Text) for window in text.windows)
+        readings = self._cache.read(windows)
+        shift = _logit(base_rate) - _logit(self._calibration["base_rate"]) if base_rate else 0.0
+        threshold = self.threshold if threshold is None else threshold
+        return [
+            self._verdict(text, readings, threshold, shift) if isinstance(text, _Text) else text
+            for text in texts
+        ]
 
-    def _deciding_passage(self, text: str, words: list[Word]) -> tuple[Passage, Reading, float]:
-        """The most sarcastic passage, and what to take off its logit for having had many tries."""
+    def _prepared(self, text: object) -> _Text | Verdict:
+        """What to read for a text, or its verdict if that needs no reading."""
+        given, error = checked(text)
+        if given is None or error:
+            return Verdict(given, error=error)
+        words, markers = split_words(given)
+        warnings = warnings_for(given, words)
+        if markers:  # the passage before the first one still gives the situation
+            windows = passages(given, words) if words else []
+            before = [window for window in windows if window[0].start < markers[0].start]
+            return _Text(given, markers[0], before[-1:] or windows[:1], warnings if words else ())
+        if not words:
+            reason = "It holds no words, only links, mentions or markup."
+            nothing = () if self._reader.gives_evidence else None
+            return Verdict(given, False, 0.0, given, None, None, reason, nothing, warnings)
         whole = len(words) <= self.manifest.get("reads_whole", 0)
-        windows = [words] if whole else passages(text, words)
-        best = max(windows, key=lambda window: self._read(window).logit)
-        if len(windows) > 1:
-            best = max([best, *sentences(text, best)], key=lambda part: self._read(part).logit)
-        tries = math.sqrt(math.log(len(windows)))  # how the largest of n normal scores grows
-        return best, self._read(best), self._calibration["length_penalty"] * tries
+        return _Text(given, None, [words] if whole else passages(given, words), warnings)
 
-    def _marked(
-        self, text: str, words: list[Word], markers: list[Word], warnings: tuple[str, ...]
-    ) -> Verdict:
-        """The writer said so. The passage before the first marker still gives the situation."""
-        marker = markers[0]
-        written = text[marker.start : marker.end]
-        windows = passages(text, words)
-        passage = next(
-            (w for w in reversed(windows) if w and w[0].start < marker.start), windows[0]
+    def _verdict(self, text: _Text, readings: Readings, threshold: float, shift: float) -> Verdict:
+        if text.marker:
+            return self._marked(text, text.marker, readings)
+        passage, reading = _most_sarcastic(text.windows, readings)
+        logit = self._calibration["intercept"] + shift
+        if len(text.windows) > 1:
+            parts = [passage, *sentences(text.given, passage)]
+            passage, reading = _most_sarcastic(parts, self._cache.read(parts))
+            tries = math.sqrt(math.log(len(text.windows)))  # how the largest of n scores grows
+            logit -= self._calibration["length_penalty"] * tries
+        logit += self._calibration["slope"] * reading.logit
+        probability = round(0.5 + 0.5 * math.tanh(logit / 2), _DIGITS)
+        sarcastic = probability >= threshold
+        evidence = _evidence(text.given, passage, reading) if self._reader.gives_evidence else None
+        arcs = ((head, word) for word, head in enumerate(reading.heads or ()) if head != word)
+        return Verdict(
+            text.given,
+            sarcastic,
+            probability,
+            sentence=text.given[passage[0].start : passage[-1].end],
+            effect=reading.effect,
+            reaction=reading.reaction,
+            explanation=explain(sarcastic, evidence or (), reading.effect, reading.reaction),
+            evidence=evidence,
+            warnings=text.warnings,
+            graph=tuple(arcs) if reading.heads else None,
         )
-        reading = self._read(passage) if passage else Reading(0.0, [])
+
+    def _marked(self, prepared: _Text, marker: Word, readings: Readings) -> Verdict:
+        """The writer said so."""
+        text, passage = prepared.given, next(iter(prepared.windows), [])
+        written = text[marker.start : marker.end]
+        reading = readings[key_of(passage)] if passage else Reading(0.0, [])
         shown = sorted([*passage, marker], key=lambda word: word.start)
         mask = 1.0 if self._reader.gives_masks else None
         evidence = tuple(
@@ -153,7 +170,7 @@ class Detector:
             reaction=reading.reaction,
             explanation=f'The writer marked it as sarcastic with "{written}".',
             evidence=evidence if self._reader.gives_evidence else None,
-            warnings=warnings if words else (),
+            warnings=prepared.warnings,
         )
 
 
@@ -164,6 +181,10 @@ def _reader_of(folder: ModelFolder) -> "Reader | TorchReader":
     from deadpan.detection.torch_reader import TorchReader
 
     return TorchReader(folder)
+
+
+def _most_sarcastic(parts: list[Passage], readings: Readings) -> tuple[Passage, Reading]:
+    return max(((part, readings[key_of(part)]) for part in parts), key=lambda pair: pair[1].logit)
 
 
 def _evidence(text: str, passage: Passage, reading: Reading) -> tuple[Evidence, ...]:

@@ -1,4 +1,4 @@
-"""One passage through the commonsense model and the network."""
+"""Passages through the commonsense model and the network."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -32,13 +32,19 @@ class Reader:
         self.gives_masks = folder.manifest["architecture"] == "sd-aprr-contextual"
         self._outputs = ["logit", "weights"] + ["masks", "heads"] * self.gives_masks
 
-    def read(self, forms: Sequence[str]) -> Reading:
-        """The uncalibrated reading of one passage's word forms."""
-        [found] = self._informant.backgrounds([forms])
-        added = found.added
-        words = [*forms, *added]
-        outputs = self._runner.run(words, self._outputs)
-        logit, shares, *graph = (output.tolist() for output in outputs)
-        masks, heads = graph or (None, None)
-        weights = weigh(words, shares)
-        return Reading(logit, weights, masks, heads, added, found.effect, found.reaction)
+    def read_many(self, passages: Sequence[Sequence[str]]) -> list[Reading]:
+        """The uncalibrated reading of each passage's word forms."""
+        backgrounds = self._informant.backgrounds(passages)
+        texts = [[*forms, *b.added] for forms, b in zip(passages, backgrounds, strict=True)]
+        results = self._runner.run(texts, self._outputs)
+        readings = []
+        for forms, words, found, (logit, *per_word) in zip(
+            passages, texts, backgrounds, results, strict=True
+        ):
+            shares, *graph = (padded[: len(words)].tolist() for padded in per_word)
+            masks, heads = graph or (None, None)
+            weights, added = weigh(words, shares), words[len(forms) :]
+            readings.append(
+                Reading(float(logit), weights, masks, heads, added, found.effect, found.reaction)
+            )
+        return readings

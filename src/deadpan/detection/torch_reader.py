@@ -27,8 +27,11 @@ class TorchReader:
         self._informant = Informant.of(folder)
         self._lock = threading.Lock()
 
-    def read(self, forms: Sequence[str]) -> Reading:
-        """The uncalibrated reading of one passage's word forms."""
+    def read_many(self, passages: Sequence[Sequence[str]]) -> list[Reading]:
+        """The uncalibrated reading of each passage's word forms."""
+        return [self._read(forms) for forms in passages]
+
+    def _read(self, forms: Sequence[str]) -> Reading:
         [found] = self._informant.backgrounds([forms])
         words, heads = [*forms, *found.added], None
         with self._lock, torch.no_grad():

@@ -1,18 +1,20 @@
 """What every verb does with its input: check each text, and work through many in order."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from deadpan.errors import DeadpanError
 
 T = TypeVar("T")
 
 LONGEST_TEXT = 100_000
-_CHUNK = 16
-_CHUNK_CHARACTERS = 4000
+_BATCH_TEXTS = 256
+_BATCH_CHARACTERS = 30_000
+_BATCH_SECONDS = 1.5
 
 
 def checked(value: object) -> tuple[str | None, str | None]:
@@ -37,7 +39,14 @@ def usable_cores() -> int:
 def map_texts(
     handle: Callable[[object], T], texts: Iterable[object], workers: int | None
 ) -> Iterator[T]:
-    """Lazily apply `handle` to each text, in order, reading a few dozen texts ahead per worker."""
+    """`map_batches` for a `handle` that takes one text."""
+    return map_batches(lambda batch: list(map(handle, batch)), texts, workers)
+
+
+def map_batches(
+    handle: Callable[[list[object]], list[T]], texts: Iterable[object], workers: int | None
+) -> Iterator[T]:
+    """Lazily give each text's result, in order, reading up to two batches ahead per worker."""
     if isinstance(texts, str | bytes):
         raise DeadpanError("Got one string where many texts were expected. Wrap it in a list.")
     if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) != 1 or hasattr(texts, "columns"):
@@ -46,33 +55,50 @@ def map_texts(
         raise DeadpanError(f"Got {type(texts).__name__} where texts were expected. Pass a list.")
     if workers is not None and workers < 1:
         raise DeadpanError(f"workers is {workers}. Give 1 or more, or leave it out for every core.")
-    workers = workers or usable_cores()
-    return map(handle, texts) if workers == 1 else _in_threads(handle, iter(texts), workers)
+    batches, count = _Batches(handle, iter(texts)), workers or usable_cores()
+    results = map(batches.handle, batches) if count == 1 else _in_threads(batches, count)
+    return (result for batch in results for result in batch)
 
 
-def _in_threads(handle: Callable[[object], T], texts: Iterator[object], count: int) -> Iterator[T]:
+class _Batches(Generic[T]):
+    """Batches that start at one text, and grow until one is about a second's work.
+
+    Large batches are faster, but an interrupted job loses those under way.
+    """
+
+    def __init__(self, handle: Callable[[list[object]], list[T]], texts: Iterator[object]) -> None:
+        self._handle, self._texts = handle, texts
+        self._size = 1
+
+    def __iter__(self) -> Iterator[list[object]]:
+        batch: list[object] = []
+        characters = 0
+        for text in self._texts:
+            batch.append(text)
+            characters += len(text) if isinstance(text, str) else 0
+            if len(batch) >= self._size or characters >= _BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+        if batch:
+            yield batch
+
+    def handle(self, batch: list[object]) -> list[T]:
+        started = time.monotonic()
+        results = self._handle(batch)
+        in_time = _BATCH_SECONDS * len(batch) / max(time.monotonic() - started, 1e-6)
+        self._size = min(2 * self._size, _BATCH_TEXTS, 1 + int(in_time))
+        return results
+
+
+def _in_threads(batches: _Batches[T], count: int) -> Iterator[list[T]]:
     pool = ThreadPoolExecutor(count)
     pending: deque[Future[list[T]]] = deque()
     try:
-        for chunk in _chunks(texts):
-            pending.append(pool.submit(list, map(handle, chunk)))
+        for batch in batches:
+            pending.append(pool.submit(batches.handle, batch))
             if len(pending) > 2 * count:
-                yield from pending.popleft().result()
+                yield pending.popleft().result()
         while pending:
-            yield from pending.popleft().result()
+            yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _chunks(texts: Iterator[object]) -> Iterator[list[object]]:
-    """Enough texts to be worth a hand-over to a thread, but never seconds of work."""
-    chunk: list[object] = []
-    size = 0
-    for text in texts:
-        chunk.append(text)
-        size += len(text) if isinstance(text, str) else 0
-        if len(chunk) == _CHUNK or size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk

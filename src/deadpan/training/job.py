@@ -84,7 +84,9 @@ def _train(
     draft = work / "model"
     shutil.rmtree(draft, ignore_errors=True)
     trained_on = {**details.get("trained_on", {}), name: data_hash(data.train)}
-    trainee.save(draft, {"trained_on": trained_on, "seed": settings.seed, "epochs": best})
+    trainee.save(
+        draft, data.train, {"trained_on": trained_on, "seed": settings.seed, "epochs": best}
+    )
     raw = Detector.load(draft)
     calibration, threshold = calibrate(*_answers(raw, data.dev), raw.manifest["calibration"])
     manifest = {**raw.manifest, "calibration": calibration, "threshold": threshold}

@@ -2,7 +2,7 @@
 
 A traced export has to be pattern-matched back into fused attention, which breaks as libraries
 change. Writing the few operators directly always gives the fast graph. Activations are
-(1, length, width) throughout: one text per call.
+(texts, length, width) throughout, and a call's texts all have the same length.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,9 +14,11 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from transformers import PretrainedConfig
 
+from deadpan.training.scales import Inputs, fix_scales
+
 Array = NDArray[Any]
 
-_FUSED = {"BiasGelu", "DynamicQuantizeMatMul", "QAttention", "SkipLayerNormalization"}
+_FUSED = {"Gelu", "MatMulIntegerToFloat", "QAttention"}
 _WEIGHT_LIMIT = 63  # seven bits ("reduce_range"), or sums overflow on processors without VNNI
 
 
@@ -53,7 +55,9 @@ class Graph:
     def product(self, x: str, matrix: Array, bias: Array | None = None, name: str = "") -> str:
         """x @ matrix.T + bias in int8, for an (out, in) matrix."""
         offset = [] if bias is None else ["", self.constant(bias, name and f"{name}.bias")]
-        return self.op("DynamicQuantizeMatMul", x, *self._quantised(matrix, name), *offset)
+        stored, scales = self._quantised(matrix, name)
+        codes, scale, zero = self.ops("DynamicQuantizeLinear", 3, x)
+        return self.op("MatMulIntegerToFloat", codes, stored, scale, scales, zero, *offset)
 
     def linear(self, x: str, name: str) -> str:
         """One of the network's linear layers, in int8."""
@@ -61,9 +65,18 @@ class Graph:
         return self.product(x, self.weights[f"{name}.weight"], bias, name)
 
     def exact_linear(self, x: str, name: str) -> str:
-        """A linear layer in float, for the narrow ones whose output is a result."""
-        matrix = self.op("Transpose", self.weight(f"{name}.weight"))
-        return self.op("Add", self.op("MatMul", x, matrix), self.weight(f"{name}.bias"))
+        """A linear layer with one output, in float.
+
+        A matrix product would pick its kernel, and so its rounding, by the number of texts.
+        """
+        terms = self.op("Mul", x, self.weight(f"{name}.weight"))
+        total = self.op("ReduceSum", terms, self.constant([-1]))
+        return self.op("Add", total, self.weight(f"{name}.bias"))
+
+    def total(self, x: str) -> str:
+        """The sum over each text's positions, (texts, width), added in the same order always."""
+        running = self.op("CumSum", x, self.constant(1))
+        return self.op("Gather", running, self.constant(-1), axis=1)
 
     def lookup(self, ids: str, name: str) -> str:
         """Rows of an embedding table stored as int8 with a scale per row."""
@@ -71,15 +84,14 @@ class Graph:
         scales = np.abs(table).max(1, keepdims=True).clip(1e-8) / 127
         stored = self.constant((table / scales).round().astype(np.int8), f"{name}.weight")
         rows = self.op("Cast", self.op("Gather", stored, ids), to=TensorProto.FLOAT)
-        rows = self.op("Mul", rows, self.op("Gather", self.constant(scales, f"{name}.scale"), ids))
-        return self.op("Unsqueeze", rows, self.constant([0]))
+        return self.op("Mul", rows, self.op("Gather", self.constant(scales, f"{name}.scale"), ids))
 
     def encoder(self, pieces: str, name: str, config: PretrainedConfig) -> list[str]:
         """The hidden states of a BERT or RoBERTa encoder, from its embeddings to its last layer."""
         return self.stack(self.lookup(pieces, f"{name}.embeddings.word_embeddings"), name, config)
 
-    def stack(self, x: str, name: str, config: PretrainedConfig) -> list[str]:
-        """`encoder`, for input that is already embedded."""
+    def stack(self, x: str, name: str, config: PretrainedConfig, lengths: str = "") -> list[str]:
+        """`encoder`, for input that is already embedded, and is padding beyond `lengths`."""
         first = config.pad_token_id + 1 if config.model_type == "roberta" else 0
         table = self.weights[f"{name}.embeddings.position_embeddings.weight"][first:]
         table = table + self.weights[f"{name}.embeddings.token_type_embeddings.weight"][0]
@@ -92,23 +104,27 @@ class Graph:
         )
         states = [self._add_and_norm(x, positions, f"{name}.embeddings", config)]
         for index in range(config.num_hidden_layers):
-            states.append(self._layer(states[-1], f"{name}.encoder.layer.{index}", config))
+            states.append(self._layer(states[-1], f"{name}.encoder.layer.{index}", config, lengths))
         return states
 
-    def serialise(self, inputs: Sequence[str], outputs: Mapping[str, tuple[str, int]]) -> bytes:
-        """The finished model. Inputs are int64 vectors; outputs map a name to a value and type."""
+    def serialise(self, outputs: Mapping[str, tuple[str, int]], samples: Sequence[Inputs]) -> bytes:
+        """The finished model. `outputs` maps a name to a value and its type.
+
+        `samples` are typical inputs, one text each, on which the activations' scales are fixed.
+        """
+        shape = ["texts", "length"]
         renames = [helper.make_node("Identity", [v], [name]) for name, (v, _) in outputs.items()]
         graph = helper.make_graph(
             self._nodes + renames,
             "deadpan",
-            [helper.make_tensor_value_info(n, TensorProto.INT64, ["length"]) for n in inputs],
+            [helper.make_tensor_value_info(n, TensorProto.INT64, shape) for n in samples[0]],
             [helper.make_tensor_value_info(n, kind, None) for n, (_, kind) in outputs.items()],
             self._constants,
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(
-            helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
-        )
+        model = helper.make_model(graph, opset_imports=versions, ir_version=8)
+        fix_scales(model, samples)
+        return bytes(model.SerializeToString())
 
     def _quantised(self, matrix: Array, name: str) -> tuple[str, str]:
         scales = np.abs(matrix).max(1).clip(1e-8) / _WEIGHT_LIMIT
@@ -119,10 +135,11 @@ class Graph:
 
     def _add_and_norm(self, x: str, skip: str, name: str, config: PretrainedConfig) -> str:
         gain, offset = (self.weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
-        epsilon = config.layer_norm_eps
-        return self.op("SkipLayerNormalization", x, skip, gain, offset, epsilon=epsilon)
+        # onnxruntime's fused SkipLayerNormalization is four times slower than these two.
+        both = self.op("Add", x, skip)
+        return self.op("LayerNormalization", both, gain, offset, epsilon=config.layer_norm_eps)
 
-    def _layer(self, x: str, name: str, config: PretrainedConfig) -> str:
+    def _layer(self, x: str, name: str, config: PretrainedConfig, lengths: str) -> str:
         attention = f"{name}.attention.self"
         matrix, bias = (
             np.concatenate(
@@ -135,13 +152,11 @@ class Graph:
         offset = self.constant(bias, f"{attention}.bias")
         heads = config.num_attention_heads
         mixed = self.op(
-            "QAttention", codes, stored, offset, scale, scales, "", zero, num_heads=heads
+            "QAttention", codes, stored, offset, scale, scales, lengths, zero, num_heads=heads
         )
         mixed = self.linear(mixed, f"{name}.attention.output.dense")
         x = self._add_and_norm(mixed, x, f"{name}.attention.output", config)
-        inner = f"{name}.intermediate.dense"
-        wide = self.product(x, self.weights[f"{inner}.weight"], name=inner)
-        wide = self.op("BiasGelu", wide, self.weight(f"{inner}.bias"))
+        wide = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense"))
         return self._add_and_norm(
             self.linear(wide, f"{name}.output.dense"), x, f"{name}.output", config
         )

@@ -20,7 +20,7 @@ from deadpan.networks.exportable import Exportable
 from deadpan.text.normalise import NORMALISATION, split_words
 from deadpan.text.windows import passages
 from deadpan.training.epochs import Item
-from deadpan.training.export import UNCALIBRATED, export_detector
+from deadpan.training.export import SAMPLES, UNCALIBRATED, export_detector
 from deadpan.training.memo import Forms, remembered
 from deadpan.training.restore import round_at_random
 from deadpan.training.settings import Settings
@@ -79,14 +79,17 @@ class Trainee:
             for effect, feeling, words in found
         ]
 
-    def save(self, path: Path, details: Mapping[str, Any]) -> None:
+    def save(self, path: Path, train: Sequence[Example], details: Mapping[str, Any]) -> None:
         """Write the model folder, uncalibrated. The network is of no further use for training."""
         details = {**self.start.details, "commonsense": self._keep_commonsense(path), **details}
         network = self.network.cpu()
         if isinstance(network, Exportable):
             if self.settings.architecture is None:
                 round_at_random(network, self.settings.seed)
-            export_detector(network.inner, self.start.pieces, path, details)
+            spread = train[:: 1 + len(train) // SAMPLES]
+            flat = [forms for example in spread for forms in self.passages(example.text)]
+            typical = [[*f, *b.added] for f, b in zip(flat, self.backgrounds(flat), strict=True)]
+            export_detector(network.inner, self.start.pieces, typical, path, details)
             return
         manifest = {
             "kind": "detector",
