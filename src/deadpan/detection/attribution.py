@@ -1,6 +1,6 @@
 """From each word's share of the logit to its weight as evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 _DISCOUNT = 0.25
 _FUNCTION_WORDS = frozenset(
@@ -12,13 +12,16 @@ _FUNCTION_WORDS = frozenset(
 )
 
 
-def weigh(forms: Sequence[str], shares: Sequence[float]) -> list[float]:
+def weigh(
+    forms: Sequence[str], shares: Sequence[float], factors: Mapping[str, float]
+) -> list[float]:
     """Each word's share, discounted for function words and plain punctuation.
 
     Attention copies the sentence's meaning into words such as "the", so they hold large shares
-    although deleting them changes little.
+    although deleting them changes little. `factors` says, for words that a model has them for,
+    how much more than usual their deletion changes.
     """
     return [
-        share * _DISCOUNT if form in _FUNCTION_WORDS else share
+        share * factors.get(form, 1.0) * (_DISCOUNT if form in _FUNCTION_WORDS else 1.0)
         for form, share in zip(forms, shares, strict=True)
     ]

@@ -29,6 +29,7 @@ class Reader:
     def __init__(self, folder: ModelFolder) -> None:
         self._runner = Runner(folder)
         self._informant = Informant.of(folder)
+        self._factors = folder.manifest.get("word_factors", {})
         self.gives_masks = folder.manifest["architecture"] == "sd-aprr-contextual"
         self._outputs = ["logit", "weights"] + ["masks", "heads"] * self.gives_masks
 
@@ -43,7 +44,7 @@ class Reader:
         ):
             shares, *graph = (padded[: len(words)].tolist() for padded in per_word)
             masks, heads = graph or (None, None)
-            weights, added = weigh(words, shares), words[len(forms) :]
+            weights, added = weigh(words, shares, self._factors), words[len(forms) :]
             readings.append(
                 Reading(float(logit), weights, masks, heads, added, found.effect, found.reaction)
             )

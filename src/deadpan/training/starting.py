@@ -76,6 +76,7 @@ def _restored(base: ModelFolder, settings: Settings) -> Start:
     details = {
         "base": base.fingerprint,
         "trained_on": base.manifest["trained_on"],
+        "word_factors": base.manifest.get("word_factors", {}),
         "calibration": UNCALIBRATED | {"length_penalty": was["length_penalty"] / was["slope"]},
     }
     pieces = Pieces(Tokenizer.from_buffer(base.read(TOKENIZER)))
