@@ -71,6 +71,14 @@ def test_learns_a_tiny_set_and_exports_what_it_learnt(architecture, tmp_path):
     assert same_graphs >= len(ROWS) / 2 or padded.arcs is None
 
 
+def test_a_network_with_nothing_to_quantise_is_exported(tmp_path):
+    config = BertConfig(hidden_size=8, num_hidden_layers=0, num_attention_heads=1)
+    network = PlainEncoder(BertModel(config, add_pooling_layer=False)).eval()
+    export_detector(network, PIECES, [text.split() for text in TEXTS], tmp_path, {})
+    found = [verdict.probability for verdict in Detector.load(tmp_path).detect_many(TEXTS.keys())]
+    assert found == pytest.approx(run(network, ROWS).logit.sigmoid().flatten().tolist(), abs=0.01)
+
+
 def test_arcs_do_not_train_the_encoder():
     network = tiny(ContextualSdAprr)
     network(pad([ROWS[0].pieces], 0), pad([ROWS[0].owners], -1)).arcs.sum().backward()

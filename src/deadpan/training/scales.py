@@ -23,6 +23,8 @@ def fix_scales(model: ModelProto, samples: Sequence[Inputs]) -> None:
     """Turn each `DynamicQuantizeLinear` into a `QuantizeLinear` for the range seen on `samples`."""
     graph = model.graph
     nodes = [node for node in graph.node if node.op_type == "DynamicQuantizeLinear"]
+    if not nodes:
+        return
     names = [name for node in nodes for name in node.output[1:]]
     graph.output.extend(map(helper.make_empty_tensor_value_info, names))
     session = open_session(model.SerializeToString())
