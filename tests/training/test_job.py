@@ -23,7 +23,7 @@ from deadpan.training.memo import remembered
 from deadpan.training.restore import restore, round_at_random
 from deadpan.training.settings import Settings
 from deadpan.training.trainee import Trainee
-from deadpan.training.vectors import read_glove, word_level
+from deadpan.training.vectors import Vectors, read_glove, word_level
 from tests.commonsense.test_comet import checkpoint  # noqa: F401 - a fixture
 from tests.tiny import DATA, ROWS
 
@@ -219,6 +219,17 @@ def test_glove_words_are_found_in_their_parts():
     Path("glove.txt").write_text("do 1 0\ncut 1\n")
     with pytest.raises(DeadpanError, match="line 2"):
         read_glove(Path("glove.txt"), set())
+
+
+def test_full_glove_keeps_the_common_words_and_those_trained_on(monkeypatch):
+    table = torch.arange(8.0).reshape(4, 2).numpy()
+    known = Vectors(table, {"the": 3, "of": 0, "skipped": 1, "rare": 2})
+    monkeypatch.setattr("deadpan.training.vectors._spacy_vectors", lambda name, version: known)
+    monkeypatch.setattr("deadpan.training.vectors.COMMON_WORDS", 2)
+    chosen = Settings("nbow", vectors=Path("full")).vectors
+    pieces, tables = word_level([["rare"]], chosen, None, tuned=False)
+    ids, _ = pieces.encode(["the", "of", "skipped", "rare"])
+    assert tables.vectors[tables.row[ids[1:-1]]].tolist() == [[6, 7], [0, 1], [0, 0], [4, 5]]
 
 
 def test_features_are_computed_once_for_each_kind():

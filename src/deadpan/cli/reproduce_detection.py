@@ -32,7 +32,7 @@ def detection(
         str | None, option("NAME|DIR", "A pretrained encoder, by hub name or folder.")
     ] = None,
     vectors: Annotated[
-        Path | None, option("FILE", "A GloVe text file, in place of the pruned GloVe.")
+        Path | None, option("FILE", "A GloVe text file, or 'full' for unpruned GloVe.")
     ] = None,
     commonsense: Annotated[
         str | None, option("NAME|DIR", "default, comet, a hub name or a folder.")

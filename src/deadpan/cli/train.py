@@ -66,7 +66,7 @@ def train(
         str | None, option("NAME|DIR", "A pretrained encoder, by hub name or folder.", _DESIGN)
     ] = None,
     vectors: Annotated[
-        Path | None, option("FILE", "A GloVe text file, in place of the pruned GloVe.", _DESIGN)
+        Path | None, option("FILE", "A GloVe text file, or 'full' for unpruned GloVe.", _DESIGN)
     ] = None,
     commonsense: Annotated[
         str | None, option("NAME|DIR", "default, comet, a hub name or a folder.", _DESIGN)

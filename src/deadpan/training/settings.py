@@ -8,6 +8,9 @@ from deadpan.errors import DeadpanError
 from deadpan.models.folder import NETWORK, ModelFolder
 from deadpan.networks.architectures import Architecture, architecture_named
 
+FULL_GLOVE = Path("full")
+"""The value of `vectors` that stands for unpruned GloVe, fetched on first use."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -38,8 +41,10 @@ class Settings:
                     f"{option} does not apply to {self.architecture or 'fine-tuning'}. "
                     "Leave it out, or choose another --architecture."
                 )
-        if self.vectors and not self.vectors.is_file():
-            raise DeadpanError(f"There is no file {self.vectors}. Give --vectors a GloVe file.")
+        if self.vectors and self.vectors != FULL_GLOVE and not self.vectors.is_file():
+            raise DeadpanError(
+                f"There is no file {self.vectors}. Give --vectors a GloVe file, or '{FULL_GLOVE}'."
+            )
 
     @property
     def design(self) -> Architecture | None:

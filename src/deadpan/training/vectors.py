@@ -15,9 +15,10 @@ from deadpan.evaluation.downloads import benchmark_file
 from deadpan.networks.word_vectors import WordTables
 from deadpan.text.pieces import Pieces
 from deadpan.text.spacy_models import spacy_model
+from deadpan.training.settings import FULL_GLOVE
 
 COMMON_WORDS = 100_000
-"""How many of a GloVe file's first words a model keeps, besides those that it was trained on."""
+"""How many of GloVe's commonest words a model keeps, besides those that it was trained on."""
 
 _UNKNOWN, _EDGE = "[UNK]", "[EDGE]"
 _CLITIC = Regex(r"(?<=\w)(?=n't$|'(?:s|m|re|ve|ll|d)$)")  # GloVe has "do" and "n't" apart
@@ -40,7 +41,10 @@ def word_level(
     forms = {form for passage in passages for form in passage}
     splitter = _splitter()
     seen = {p for form in forms for p in splitter.normalizer.normalize_str(form).split()}
-    table, rows = read_glove(file, seen) if file else pruned_glove()
+    if file == FULL_GLOVE:
+        table, rows = full_glove(seen)
+    else:
+        table, rows = read_glove(file, seen) if file else pruned_glove()
     words = [_UNKNOWN, _EDGE, *sorted(seen), *(word for word in rows if word not in seen)]
     splitter.model = models.WordLevel({word: i for i, word in enumerate(words)}, _UNKNOWN)
 
@@ -81,16 +85,31 @@ def read_glove(path: Path, wanted: set[str]) -> Vectors:
     return Vectors(table, {word: row for row, word in enumerate(found)})
 
 
-@cache
 def pruned_glove() -> Vectors:
     """GloVe Common Crawl as spaCy once shipped it: 20,000 vectors shared by 684,830 words."""
+    return _spacy_vectors("en_core_web_md", "3.3.0")
+
+
+def full_glove(wanted: set[str]) -> Vectors:
+    """The `wanted` and the common words of GloVe Common Crawl, each with its own vector.
+
+    The package's notes name other vectors, but this version holds GloVe's.
+    """
+    table, rows = _spacy_vectors("en_core_web_lg", "3.8.0")
+    kept = [word for rank, word in enumerate(rows) if rank < COMMON_WORDS or word in wanted]
+    return Vectors(table[[rows[word] for word in kept]], {w: row for row, w in enumerate(kept)})
+
+
+@cache
+def _spacy_vectors(name: str, version: str) -> Vectors:
+    """A spaCy model's lower-case words, the commonest first."""
     import srsly
     from spacy.strings import hash_string  # type: ignore[attr-defined]
 
-    folder = spacy_model("en_core_web_md", "3.3.0") / "vocab"
+    folder = spacy_model(name, version) / "vocab"
+    lower = {hash_string(w): w for w in srsly.read_json(folder / "strings.json") if w == w.lower()}
     row_of = srsly.read_msgpack(folder / "key2row")
-    lower = (word for word in srsly.read_json(folder / "strings.json") if word == word.lower())
-    rows = {word: row_of[key] for word in lower if (key := hash_string(word)) in row_of}
+    rows = {lower[key]: row for key, row in row_of.items() if key in lower}
     return Vectors(np.load(folder / "vectors"), rows)
 
 

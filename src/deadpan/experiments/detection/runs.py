@@ -23,7 +23,7 @@ from deadpan.experiments.detection.records import Key, Record, Results
 from deadpan.text.normalise import forms_of
 from deadpan.training.epochs import best_of, logits, train_epochs
 from deadpan.training.memo import cache_folder
-from deadpan.training.settings import Settings, applicable
+from deadpan.training.settings import FULL_GLOVE, Settings, applicable
 from deadpan.training.trainee import Trainee, data_hash
 
 
@@ -67,7 +67,8 @@ class Plan:
         design = settings.design
         setup: Record = dict(zip(("epochs", "patience"), settings.limits, strict=True))
         if not design.encoder:
-            setup["vectors"] = self.vectors.name if self.vectors else "pruned GloVe"
+            name = self.vectors.name if self.vectors else "pruned GloVe"
+            setup["vectors"] = "full GloVe" if self.vectors == FULL_GLOVE else name
         if design.knowledge or (design.augmented and (settings.result or settings.reaction)):
             setup["commonsense"], setup["commonsense_fingerprint"] = self._commonsense
         return setup
