@@ -135,8 +135,8 @@ def test_a_text_is_cut_and_its_relation_is_not(checkpoint):
 
 
 def test_batches_keep_the_order_and_the_answers(checkpoint, cache, batches):
-    texts = [CAKE, "", TRAIN, None, "@bob", CAKE]
-    together = list(Commonsense.load(checkpoint).infer_many(iter(texts), top=1))
+    texts = ["", CAKE, TRAIN, None, "@bob", CAKE]  # the first batch is one text, the next two
+    together = list(Commonsense.load(checkpoint).infer_many(iter(texts), top=1, workers=1))
     assert batches == [8]
     shutil.rmtree(cache)
     assert together == [Commonsense.load(checkpoint).infer(text, top=1) for text in texts]

@@ -70,7 +70,7 @@ def test_the_seed_decides_the_weights(settings, tmp_path):
 def test_a_saved_and_moved_folder_gives_the_same_answers(trainee, tmp_path):
     name, examples = trainee.settings.architecture, AWKWARD + DATA.dev[:2]
     expected = scores(trainee, examples).sigmoid().tolist()
-    trainee.save(tmp_path / "saved", {})
+    trainee.save(tmp_path / "saved", DATA.train, {})
     detector = Detector.load((tmp_path / "saved").rename(tmp_path / "moved"))
     verdicts = list(detector.detect_many(row.text for row in examples))
     tolerance = 0.05 if name == "sd-aprr-contextual" else 2e-4  # int8

@@ -72,7 +72,7 @@ def test_fine_tuning_learns_labels_that_go_against_the_base():
 
 def test_restoring_gives_back_the_exported_network(encoder):
     trainee = Trainee(Settings("sd-aprr-contextual", encoder=encoder, layers=2), DATA.train)
-    trainee.save(Path("model"), {})
+    trainee.save(Path("model"), DATA.train, {})
     batch = collate(trainee.items(ROWS[:1])[0].samples)
     original = trainee.network.inner.eval()(batch.pieces, batch.owners)
     restored = restore(ModelFolder.open("model", "detector", {}))(batch.pieces, batch.owners)
