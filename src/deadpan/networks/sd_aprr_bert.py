@@ -1,5 +1,6 @@
 """SD-APRR with a pretrained encoder in place of the Bi-LSTM and the graph: the paper's Table 6."""
 
+import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
@@ -8,9 +9,14 @@ from deadpan.networks.encoder import word_pooling
 
 
 def piece_states(encoder: PreTrainedModel, pieces: Tensor) -> Tensor:
-    """The last states (batch, pieces, width) of any encoder, for ids padded with -1."""
-    states: Tensor = encoder(pieces.clamp(min=0), attention_mask=pieces >= 0).last_hidden_state
-    return states
+    """The last states (batch, pieces, width) of any encoder, for ids padded with -1.
+
+    Training multiplies in bfloat16 on a processor built for it. Prediction never does.
+    """
+    halved = encoder.training and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+        states: Tensor = encoder(pieces.clamp(min=0), attention_mask=pieces >= 0).last_hidden_state
+    return states.float()
 
 
 class SdAprrBert(nn.Module):
