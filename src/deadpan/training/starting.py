@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 from transformers.utils import logging
@@ -106,15 +106,24 @@ def _pretrained(name: str) -> tuple[PreTrainedModel, Pieces]:
         if hasattr(config, "attention_probs_dropout_prob"):
             config.attention_probs_dropout_prob = 0.0  # slow on CPUs
         encoder = AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
-        # Words are encoded one by one, and byte-level tokenizers tell a word's start by its space.
-        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-        return encoder, Pieces(Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()))
+        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+        return encoder, Pieces(_spaced(Tokenizer.from_str(tokenizer.to_str())))
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0][:160].rstrip(". ")
         raise DeadpanError(
             f"Cannot load the encoder '{name}' ({cause}). Give the hub name or folder of a text "
             "encoder such as BERT or RoBERTa."
         ) from error
+
+
+def _spaced(tokenizer: Tokenizer) -> Tokenizer:
+    """Words are encoded one by one, and byte-level tokenizers tell a word's start by its space.
+
+    transformers' `add_prefix_space` would not do: ModernBERT's tokenizer, for one, ignores it.
+    """
+    steps = [normalizers.Prepend(" "), tokenizer.normalizer]
+    tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+    return tokenizer
 
 
 def _require_exportable(encoder: PreTrainedModel, pieces: Pieces, name: str) -> None:
