@@ -51,6 +51,13 @@ def test_runs_are_kept_and_the_tables_show_them_beside_the_paper(reproduce, enco
     assert row_of("NBOW")[0][:2] == ["not run", "65.1"]
     assert row_of("SD-APRR on an encoder (tiny-bert)")[0][0].endswith("(1)")
     assert " to " in row_of("Masking")[0][0]
+    run = json.loads(Path("out/semeval18/sd-aprr-bert@tiny-bert.seed0.json").read_text())
+    assert row_of("SemEval18")[-1][:4] == [
+        "SD-APRR on an encoder (tiny-bert)",
+        "0",
+        "1 of at most 1",
+        f"{100 * run['dev_macro_f1'][0]:.1f}",
+    ]
     assert "Commonsense: bundled ranker" in Path("out/README.md").read_text(encoding="utf-8")
     assert Path("out/figure-2.png").read_bytes().startswith(b"\x89PNG")
 

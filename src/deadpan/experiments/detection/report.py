@@ -60,6 +60,7 @@ def write_report(results: Results) -> Path:
         *_masks(runs),
         "## Figure 2: the number of graph layers",
         *_layers(runs, results.folder / PICTURE),
+        *_encoder_runs(runs),
     ]
     with replacing(results.folder / PAGE) as draft:
         draft.write_text("\n\n".join(filter(None, parts)) + "\n", encoding="utf-8")
@@ -215,6 +216,21 @@ def _layers(runs: Runs, picture: Path) -> Iterable[str]:
         _draw(lines, picture)
         yield f"![Macro-F1 against the number of graph layers]({picture.name})"
     yield _setups(run for key, run in runs.items() if key.method in BY_LAYERS.values())
+
+
+def _encoder_runs(runs: Runs) -> Iterable[str]:
+    """Such runs are slow, so their epochs often differ, and the dev score picks among them."""
+    rows = []
+    for key, run in runs.items():
+        if key.encoder:
+            value, low, high = (f"{100 * score:.1f}" for score in run["test"]["macro_f1"])
+            rows.append([DATASET_TITLES[key.dataset], _title(key[1:3]), key.seed])
+            rows[-1].append(f"{run['best_epoch']} of at most {run['setup']['epochs']}")
+            rows[-1] += [f"{100 * max(run['dev_macro_f1']):.1f}", f"{value} ({low} to {high})"]
+    if rows:
+        yield "## Each run on an encoder"
+        yield "Macro-F1, with a 95% interval from resampling test rows."
+        yield _table(["Data set", "Method", "Seed", "Epoch kept", "Dev", "Test"], rows)
 
 
 def _draw(lines: Mapping[str, Mapping[int, float]], picture: Path) -> None:
