@@ -134,14 +134,17 @@ def _scores(runs: Runs, systems: Sequence[System]) -> Iterable[str]:
 
 def _setups(records: Iterable[Record]) -> str:
     """What a table's runs were made with."""
-    found: dict[str, set[str]] = {"Commonsense": set(), "Word vectors": set(), "Patience": set()}
+    found: dict[str, set[str]] = {
+        name: set() for name in ("Commonsense", "Word vectors", "Patience", "Epoch limit")
+    }
     for setup in (record["setup"] for record in records):
         if "commonsense" in setup:
             found["Commonsense"].add(f"{setup['commonsense']}, {setup['commonsense_fingerprint']}")
         if "vectors" in setup:
             found["Word vectors"].add(setup["vectors"])
         if setup:
-            found["Patience"].add(f"{setup['patience']} of at most {setup['epochs']} epochs")
+            found["Patience"].add(str(setup["patience"]))
+            found["Epoch limit"].add(str(setup["epochs"]))
     return " ".join(f"{name}: {'; '.join(sorted(used))}." for name, used in found.items() if used)
 
 
