@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from deadpan.evaluation.datasets import Example, text_key
+from deadpan.evaluation.datasets import Example
 from deadpan.text.normalise import forms_of
 from deadpan.text.windows import LONGEST_PASSAGE
 from recipes import OWN_DATA
-from recipes.sources import read_csv, training_rows
+from recipes.sources import read_csv, short_key, training_rows
 
 RATINGS = OWN_DATA / "ratings.csv"
 TEACHER_SCORES = OWN_DATA / "teacher-scores.csv"
@@ -62,11 +62,6 @@ class Text(NamedTuple):
     label: int
     source: str
     key: str
-
-
-def short_key(text: str) -> str:
-    """Enough of a text's hash to tell the training texts apart."""
-    return text_key(text)[:12]
 
 
 def taught_texts(name: str) -> list[Text]:

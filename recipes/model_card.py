@@ -28,8 +28,8 @@ from recipes.held_out import (
     mixture_part,
     ten_joined,
 )
-from recipes.mixture import STAGES, short_key, soft_target, texts
-from recipes.sources import read_csv
+from recipes.mixture import STAGES, soft_target, texts
+from recipes.sources import read_csv, short_key
 
 SHIPPED = ("default", "fast")
 LOW_BASE_RATE = 0.05

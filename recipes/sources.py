@@ -41,6 +41,11 @@ def read_csv(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
+def short_key(text: str) -> str:
+    """Enough of a text's hash to tell the training texts apart."""
+    return text_key(text)[:12]
+
+
 def repair(text: str) -> str:
     """`text` as its author would have typed it, less any markers."""
     for pattern, replacement in _ARTEFACTS:

@@ -17,8 +17,8 @@ from deadpan.text.normalise import join_forms
 from deadpan.training.onnx_graph import Graph
 from recipes import RUNS, start_log
 from recipes.held_out import MIXTURE, TEACHER_HELD_OUT_SCORES, TEST_SETS, held_out, mixture_part
-from recipes.mixture import SHARES, TEACHER_SCORES, short_key, taught_texts
-from recipes.sources import read_csv, training_rows
+from recipes.mixture import SHARES, TEACHER_SCORES, taught_texts
+from recipes.sources import read_csv, short_key, training_rows
 from recipes.teacher import Teacher
 
 LONGEST = 128
