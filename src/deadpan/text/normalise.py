@@ -67,8 +67,8 @@ class Normalised(NamedTuple):
     markers: list[Word]
 
 
-def split_words(text: str) -> Normalised:
-    """Split `text` into lower-cased words, punctuation and spelled-out emoji."""
+def split_words(text: str, normalisation: int = 1) -> Normalised:
+    """Split `text` into words, punctuation and spelled-out emoji. Normalisation 1 folds case."""
     clean, starts, ends = _without_noise(text)
     words: list[Word] = []
     markers: list[Word] = []
@@ -77,7 +77,8 @@ def split_words(text: str) -> Normalised:
         kind, token = match.lastgroup, match[0]
         if kind == "dropped":
             continue
-        word = Word(_form(token[: 4 * _LONGEST_FORM]), starts[match.start()], ends[match.end() - 1])
+        form = _form(token[: 4 * _LONGEST_FORM], normalisation > 1)
+        word = Word(form, starts[match.start()], ends[match.end() - 1])
         if kind == "marker":
             markers.append(word)
         elif kind == "closer":
@@ -92,9 +93,9 @@ def split_words(text: str) -> Normalised:
     return Normalised(sorted(words, key=_START), sorted(markers + closers, key=_START))
 
 
-def forms_of(text: str) -> list[str]:
+def forms_of(text: str, normalisation: int = 1) -> list[str]:
     """The forms of a text's words, markers left out."""
-    return [word.form for word in split_words(text).words]
+    return [word.form for word in split_words(text, normalisation).words]
 
 
 def without_markers(text: str) -> str:
@@ -141,12 +142,12 @@ def _without_noise(text: str) -> tuple[str, Sequence[int], Sequence[int]]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _form(token: str) -> str:
+def _form(token: str, cased: bool) -> str:
     if token[0] == "#":
         token = f"# {_CAMEL.sub(' ', token[1:])}".strip()
     if not token.isascii():
         token = _spell_out(token)
-    return _REPEATS.sub(r"\1\1\1", token.lower())[:_LONGEST_FORM].strip()
+    return _REPEATS.sub(r"\1\1\1", token if cased else token.lower())[:_LONGEST_FORM].strip()
 
 
 def _spell_out(token: str) -> str:

@@ -7,6 +7,8 @@ from tokenizers import Tokenizer
 
 MOST_PIECES_PER_WORD = 6
 """With the word limit of a passage, this keeps every input within the encoder's 512 positions."""
+MOST_CONTEXT_PIECES = 40
+"""The end of a context is read: it is what the text answers."""
 
 
 class Pieces:
@@ -20,14 +22,20 @@ class Pieces:
         self._unknown = tokenizer.token_to_id("[UNK]") or 0
         self._of_word = lru_cache(maxsize=1 << 15)(self._split)
 
-    def encode(self, forms: Sequence[str]) -> tuple[list[int], list[int]]:
-        """Piece ids, and for each the index of its word (-1 for the start and end pieces)."""
+    def encode(
+        self, forms: Sequence[str], context: Sequence[str] = ()
+    ) -> tuple[list[int], list[int]]:
+        """Piece ids, and for each the index of its word (-1 for the context and the separators)."""
         ids, owners = [self._first], [-1]
         for index, form in enumerate(forms):
             pieces = self._of_word(form)
             ids += pieces
             owners += [index] * len(pieces)
-        return [*ids, self._last], [*owners, -1]
+        ids.append(self._last)
+        if context:
+            before = [p for form in context[-MOST_CONTEXT_PIECES:] for p in self._of_word(form)]
+            ids += [self._last, *before[-MOST_CONTEXT_PIECES:], self._last]
+        return ids, owners + [-1] * (len(ids) - len(owners))
 
     def _split(self, form: str) -> list[int]:
         ids = self.tokenizer.encode(form, add_special_tokens=False).ids

@@ -1,0 +1,1 @@
+"""The bundled detectors: their data, training, calibration and figures."""

@@ -1,0 +1,92 @@
+"""The texts that the bundled detectors learn from, and how far each label is believed."""
+
+import random
+from functools import cache
+from typing import NamedTuple
+
+from deadpan.text.normalise import forms_of
+from recipes import OWN_DATA, public_data
+from recipes.customers import customers
+from recipes.sources import held_out_keys, read_csv, repair, short_key, training_rows, written_rows
+
+SENTIMENTS = ("negative", "neutral", "positive")
+CHANCES = (0.005, 0.03, 0.1, 0.22, 0.38, 0.55, 0.7, 0.82, 0.92, 0.985)  # of ratings 0 to 9
+
+# How far a source's own label counts against a language model's rating of the text.
+TRUST = {
+    "isarcasmeval": 0.35, "ghosh": 0.05, "ptacek": 0.25, "sarc-politics": 0.2, "sign": 0.15,
+    "figlang-twitter": 0.1, "figlang-reddit": 0.2, "csc": 0.1, "mustard": 0.1,
+    "plain-goemotions": 0.1, "plain-banking77": 1.0, "plain-clinc150": 1.0, "happydb": 1.0,
+    "isear": 1.0, "contrast": 1.0, "singles": 1.0, "posts": 1.0,
+}  # fmt: skip
+WITH_CONTEXT = ("figlang-reddit", "figlang-twitter", "csc", "mustard")
+TRUST_WITH_CONTEXT = 0.5  # the rater saw no context, and the author had it
+SENTIMENT_SETS = ("tweeteval-sentiment", "dynasent")
+
+
+class Lesson(NamedTuple):
+    """A training text, and what is known of it. `sarcasm` is a probability."""
+
+    key: str
+    text: str
+    source: str
+    sarcasm: float | None = None
+    sentiment: str | None = None
+    context: str = ""
+
+
+@cache
+def lessons(source: str) -> list[Lesson]:
+    """A public or model-written source's training texts, in a fixed random order."""
+    found = _sentiment(source) if source in SENTIMENT_SETS else _sarcasm(source)
+    return [each for each in found if each.key not in _held_out() and forms_of(each.text)]
+
+
+def _sarcasm(source: str) -> list[Lesson]:
+    rng, found = random.Random(source), []
+    for text, label in training_rows(source):
+        key = short_key(text)
+        context = _contexts(source).get(key, "") if rng.random() < 0.6 else ""
+        trust = TRUST_WITH_CONTEXT if context else TRUST[source]
+        if trust == 1 or key in _ratings():
+            target = trust * CHANCES[-label] + (1 - trust) * _ratings().get(key, 0)
+            sentiment = "positive" if source == "happydb" else _triples().get(key)
+            found.append(Lesson(key, text, source, target, sentiment, context))
+    return found
+
+
+def _sentiment(source: str) -> list[Lesson]:
+    rows = read_csv(public_data() / "sentiment" / f"{source}.csv")
+    found = (
+        Lesson(short_key(row["text"]), repair(row["text"]), source, None, row["sentiment"])
+        for row in rows
+        if row["sentiment"] in SENTIMENTS
+    )
+    return sorted({each.key: each for each in found}.values())
+
+
+@cache
+def _ratings() -> dict[str, float]:
+    return {row["key"]: CHANCES[int(row["rating"])] for row in read_csv(OWN_DATA / "ratings.csv")}
+
+
+@cache
+def _triples() -> dict[str, str]:
+    meant = {"sarcastic": "negative", "positive": "positive", "complaint": "negative"}
+    rows = written_rows("contrast", "train")
+    return {short_key(row[column]): meant[column] for row in rows for column in meant}
+
+
+@cache
+def _contexts(source: str) -> dict[str, str]:
+    if source not in WITH_CONTEXT:
+        return {}
+    rows = read_csv(public_data() / "corpus" / source / "train.csv")
+    return {short_key(repair(row["text"])): repair(row["context"]) for row in rows}
+
+
+@cache
+def _held_out() -> set[str]:
+    keys = {each.key for part in ("dev", "test", "reviews") for each in customers(part)}
+    rated = read_csv(public_data() / "sentiment" / "vader-rated.csv")
+    return keys | {short_key(row["text"]) for row in rated} | {k[:12] for k in held_out_keys()}
