@@ -12,8 +12,10 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
-NORMALISATION = 1
-"""Recorded in every model's manifest. Raise it when `split_words` changes what a model sees."""
+from deadpan.text.markers import is_used
+
+NORMALISATION = 2
+"""The latest. A manifest names the one that its model reads, so a change needs a new number."""
 
 _LONGEST_FORM = 40
 _START = attrgetter("start")
@@ -47,6 +49,7 @@ _TOKEN = re.compile(
     r"|[:;]-?(?:[()]|[DP/](?!\w))|<3|[\U0001f1e6-\U0001f1ff]{2}|[!?]+|\.+|-+|\S",
     re.IGNORECASE,
 )
+_JOINED_EMOJI = re.compile(r"(?<=\u200d)[\u2194-\u2b55\U0001f300-\U0001faff]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|_")
 _REPEATS = re.compile(r"(\D)\1{3,}")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[.,!?;:%](?: |$|[.!?]))")
@@ -68,8 +71,13 @@ class Normalised(NamedTuple):
 
 
 def split_words(text: str, normalisation: int = 1) -> Normalised:
-    """Split `text` into words, punctuation and spelled-out emoji. Normalisation 1 folds case."""
-    clean, starts, ends = _without_noise(text)
+    """Split `text` into words, punctuation and spelled-out emoji.
+
+    Normalisation 1 folds case. From 2, case is kept, a joined emoji is one word, and a marker
+    counts only where it is used as one.
+    """
+    careful = normalisation > 1
+    clean, starts, ends = _without_noise(_JOINED_EMOJI.sub("\u200d", text) if careful else text)
     words: list[Word] = []
     markers: list[Word] = []
     closers: list[Word] = []
@@ -77,8 +85,10 @@ def split_words(text: str, normalisation: int = 1) -> Normalised:
         kind, token = match.lastgroup, match[0]
         if kind == "dropped":
             continue
-        form = _form(token[: 4 * _LONGEST_FORM], normalisation > 1)
+        form = _form(token[: 4 * _LONGEST_FORM], careful)
         word = Word(form, starts[match.start()], ends[match.end() - 1])
+        if kind in ("marker", "closer") and careful and not is_used(text, word.start, word.end):
+            kind = None
         if kind == "marker":
             markers.append(word)
         elif kind == "closer":
