@@ -4,6 +4,8 @@ import logging
 import os
 from pathlib import Path
 
+from deadpan import telemetry  # noqa: F401 - must come before transformers
+
 ROOT = Path(__file__).resolve().parent.parent
 OWN_DATA = ROOT / "recipes" / "data"
 RUNS = Path(os.environ.get("DEADPAN_RUNS", ROOT / "runs"))

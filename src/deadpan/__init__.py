@@ -3,6 +3,7 @@
 The names exported here are the public interface. Submodules may change between releases.
 """
 
+from deadpan import telemetry  # noqa: F401 - must come before onnxruntime
 from deadpan.commonsense.model import Commonsense
 from deadpan.commonsense.relations import Inferences
 from deadpan.detection.detector import Detector

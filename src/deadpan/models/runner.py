@@ -21,6 +21,7 @@ _PIECES_PER_CALL = 256  # more would push the activations out of a core's own ca
 
 def open_session(network: bytes) -> onnxruntime.InferenceSession:
     """A single-threaded session, safe to call from many threads at once."""
+    onnxruntime.disable_telemetry_events()  # for Windows, and a program that imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every input length

@@ -46,7 +46,7 @@ def create_app(
         lifespan=lifespan,
         docs_url=None,  # both viewers load their code from other hosts
         redoc_url=None,
-        telemetry={"tracing": False, "metrics": False, "logs": False},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         exception_handlers=dict.fromkeys(
             (HTTPException, RequestValidationError, DeadpanError), _refuse
