@@ -17,7 +17,7 @@ from deadpan.commonsense.ranker import BANK
 from deadpan.models.folder import BUNDLED
 from deadpan.replies.antonyms import ANTONYMS
 from deadpan.replies.lexicon import entry, tagged
-from deadpan.replies.tact import unsayable
+from deadpan.tact.words import unsayable
 from recipes import OWN_DATA
 
 

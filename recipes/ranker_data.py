@@ -1,18 +1,22 @@
-"""What the ranker learns from: ATOMIC's events as people would write them, and real situations."""
+"""What the ranker learns from: ATOMIC's events as people would write them, and real messages."""
 
 import random
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
 
 import lemminflect
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from deadpan.commonsense.phrases import canonical
 from deadpan.evaluation.datasets import text_key
-from recipes import public_data
-from recipes.bank import candidates, triples, variant_key
-from recipes.sources import held_out_keys, read_csv, repair, training_rows, written_rows
+from recipes.bank import candidates, cleaned, triples, variant_key
+from recipes.customers import customers
+from recipes.sources import held_out_keys, short_key, written_rows
+from recipes.tact.labels import inferences, written
+from recipes.tact.lessons import Lesson
+from recipes.tact.messages import messages
 
 # The bank each relation is answered from. The last five are extra tasks, dropped after training.
 TASKS = {
@@ -30,19 +34,11 @@ _OPENERS = (
     "so", "Well,", "Yesterday", "Just what I needed:", "Guess what,", "This morning", "omg", "Wow,",
 )  # fmt: skip
 _CLOSERS = ("again", "today", "lol", "last night", ". Fantastic", ". Brilliant", "at last", "!")
-_EMOTIONS = {
-    "admiration": "impressed", "amusement": "amused", "anger": "angry", "annoyance": "annoyed",
-    "confusion": "confused", "curiosity": "curious", "disappointment": "disappointed",
-    "disgust": "disgusted", "embarrassment": "embarrassed", "excitement": "excited",
-    "fear": "scared", "gratitude": "grateful", "grief": "sad", "joy": "happy", "love": "happy",
-    "nervousness": "nervous", "optimism": "hopeful", "pride": "proud", "relief": "relieved",
-    "remorse": "sorry", "sadness": "sad", "surprise": "surprised", "disapproval": "annoyed",
-    "guilt": "guilty", "shame": "ashamed", "caring": "concerned",
-}  # fmt: skip
-_QUESTION = re.compile(r"(?:how|what|where|when|which|can i)\b", re.IGNORECASE)
+_FEWEST = 2
 _GLAD = ["happy", "pleased", "satisfied"]
 
 
+@cache
 def atomic_events() -> dict[str, Answers]:
     """ATOMIC's training events, less any that its dev or test split also holds."""
     held_out = {event for split in ("dev", "test") for event, _, _ in triples(split)}
@@ -82,47 +78,51 @@ def retell(event: str, rng: random.Random) -> str:
     return text + rng.choice(("", "."))
 
 
-def situations(rng: random.Random) -> list[tuple[str, Answers]]:
-    """Everyday texts with their writers' reactions. Sarcasm gets its complaint's answers."""
-    rows: list[tuple[str, Answers]] = []
-    for row in written_rows("contrast", "train"):
-        answers = {"xEffect": [row["effect"]], "xReact": [row["reaction"]]}
-        rows += [(row["sarcastic"], answers), (row["positive"], {"xReact": _GLAD})]
-        if rng.random() < 0.35:
-            rows.append((row["complaint"], answers))
-    comments = read_csv(public_data() / "corpus" / "plain-goemotions" / "train.csv")
-    labelled = [(repair(r["text"]), r["emotions"]) for r in rng.sample(comments, 4000)]
-    reports = read_csv(public_data() / "events" / "isear.csv")
-    labelled += [(r["text"], r["emotion"]) for r in rng.sample(reports, 1000)]
-    for text, emotions in labelled:
-        if felt := [_EMOTIONS[e] for e in re.findall("[a-z]+", emotions) if e in _EMOTIONS]:
-            rows.append((text, {"xReact": felt}))
-    rows += [(text, {"xReact": _GLAD}) for text, _ in rng.sample(training_rows("happydb"), 500)]
-    return [row for row in rows if text_key(row[0]) not in held_out_keys()]
+def retold(event: str, answers: Answers, rng: random.Random) -> tuple[Lesson, Answers]:
+    """`retell`, for teaching beside real messages: in their voice, a mood is not a trait."""
+    text = retell(event, rng)
+    if text != event:
+        moods, traits = candidates("xReact"), candidates("xAttr")
+        kept = [a for a in answers["xAttr"] if moods.get(a, 0) <= traits.get(a, 0)]
+        answers = {**answers, "xAttr": kept}
+    return Lesson(text), answers
 
 
-def contrasts(rng: random.Random) -> list[tuple[str, Answers]]:
-    """The triples twice over, with a sarcastic text's reaction counting double.
-
-    Bad news splits its votes between many adjectives, so at equal weight "happy" wins the near
-    cases. Plain questions are here too, or they would be "happy" by default.
-    """
-    rows: list[tuple[str, Answers]] = []
-    for row in written_rows("contrast", "train"):
+def contrasts(count: int, rng: random.Random) -> list[tuple[Lesson, Answers]]:
+    """Model-written triples. Sarcasm gets its complaint's answers, and is never good news."""
+    rows = []
+    for row in rng.sample(written_rows("contrast", "train"), count):
         answers = {"xEffect": [row["effect"]], "xReact": [row["reaction"]] * 2}
-        rows += [
-            (row["sarcastic"], answers),
-            (row["positive"], {"xReact": [rng.choice(_GLAD)]}),
-        ] * 2
-        if rng.random() < 0.5:
-            rows.append((f"{row['complaint']} {rng.choice(_CLOSERS)}", answers))
-    for name in ("plain-banking77", "plain-clinc150"):
-        asked = [text for text, _ in training_rows(name) if _QUESTION.match(text)][:300]
-        rows += [(text, {"xReact": ["curious"], "xEffect": ["get an answer"]}) for text in asked]
-    return [row for row in rows if text_key(row[0]) not in held_out_keys()]
+        bad = [row["sarcastic"], row["complaint"]][: 1 + (rng.random() < 0.3)]
+        rows += [(Lesson(text, news=("none", "bad", "slip")), answers) for text in bad]
+        glad = {"xReact": [rng.choice(_GLAD)]}
+        rows.append((Lesson(row["positive"], news=("none", "good")), glad))
+    return [row for row in rows if text_key(row[0].text) not in held_out_keys()]
 
 
-def to_targets(rows: Iterable[Answers]) -> list[Targets]:
+@cache
+def everyday() -> dict[str, tuple[str, Answers]]:
+    """Real and model-written messages with their model-labelled inferences, by key."""
+    known = inferences()
+    real = (each for each in [*messages("train"), *customers("train")] if each.key in known)
+    found = {each.key: (each.text, known[each.key]) for each in real}
+    return found | {short_key(w.text): (w.text, w.inferences) for w in written("light")}
+
+
+@cache
+def full_bank(relation: str) -> dict[str, int]:
+    """ATOMIC's answers, then those that recur among the messages' labels, each with its count."""
+    known = set(map(variant_key, candidates(relation)))
+    given = (a for _, answers in everyday().values() for a in answers.get(relation, ()))
+    new: dict[str, Counter[str]] = defaultdict(Counter)
+    for phrase in filter(None, (cleaned(answer, relation) for answer in given)):
+        if variant_key(phrase) not in known:
+            new[variant_key(phrase)][phrase] += 1
+    recurring = (same for same in new.values() if same.total() >= _FEWEST)
+    return candidates(relation) | {same.most_common(1)[0][0]: same.total() for same in recurring}
+
+
+def to_targets(rows: Iterable[Answers], banks: Mapping[str, list[str]]) -> list[Targets]:
     """Answers as weights on bank entries. One not in the bank counts towards its nearest entry."""
     rows = list(rows)
     nearest = {}
@@ -131,7 +131,7 @@ def to_targets(rows: Iterable[Answers]) -> list[Targets]:
         if not answers:
             continue
         keys = [variant_key(canonical(answer, bank) or "") for answer in answers]
-        entries = list(map(variant_key, candidates(bank)))
+        entries = list(map(variant_key, banks[bank]))
         vectoriser = TfidfVectorizer(token_pattern=r"\S+").fit(entries + keys)
         similarity = vectoriser.transform(keys) @ vectoriser.transform(entries).T
         best = similarity.argmax(1).A1, similarity.max(1).toarray().ravel()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from deadpan import Commonsense, DeadpanError, Responder
 from deadpan.commonsense.relations import RELATIONS
 from deadpan.replies.antonyms import senses
-from deadpan.replies.tact import unsayable
+from deadpan.tact.words import unsayable
 
 KEYS = "I locked my keys in the car"
 

@@ -29,6 +29,7 @@ _COLUMNS: dict[str, type] = (
     dict.fromkeys(("reply", "declined", "reason"), str)
     | _OF_THE_BEST
     | dict.fromkeys(("warnings", "error"), str)
+    | {"risk": float, "category": str}
 )
 
 
@@ -45,7 +46,7 @@ def reply(
         bool, typer.Option(help="Decline grief, illness, violence and like distress.")
     ] = True,
     fallback: Annotated[
-        bool, typer.Option("--fallback", help="Give a general quip to a text with no event.")
+        bool, typer.Option("--fallback", help="Give a general quip to light small talk.")
     ] = False,
     patterns: Annotated[
         Path | None,

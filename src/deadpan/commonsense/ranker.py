@@ -21,7 +21,7 @@ _UNINFORMATIVE = {"a", "an", "the", "to", "their", "some", "someone", "someone's
 
 
 class Ranker:
-    """One encoder pass gives the text's embedding and a shortlist for each relation."""
+    """One encoder pass gives a shortlist for each relation, and the logits of tact's heads."""
 
     def __init__(self, model: ModelName = "default") -> None:
         self.folder = ModelFolder.open(model, "commonsense", {"default": "ranker"})
@@ -30,9 +30,11 @@ class Ranker:
         self._consensus: dict[str, float] = self.folder.manifest["consensus"]
         self._words = {name: _word_ids(self._banks[name]) for name in self._consensus}
 
-    def embed(self, forms: Sequence[str]) -> NDArray[np.float32]:
-        """The unit-length embedding of one passage's word forms."""
-        return self._runner.run([forms[:LONGEST_PASSAGE]], ["embedding"])[0][0]
+    def logits(
+        self, texts: Sequence[Sequence[str]], heads: Sequence[str]
+    ) -> list[tuple[NDArray[Any], ...]]:
+        """For each text's word forms, the logits of the named heads, which tact reads."""
+        return self._runner.run([forms[:LONGEST_PASSAGE] for forms in texts], heads)
 
     def answers(
         self, forms: Sequence[str], relations: Sequence[str], top: int

@@ -8,10 +8,10 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from deadpan.text.pieces import Pieces
 
 
-def load_encoder(name: str) -> PreTrainedModel:
+def load_encoder(name: str, dropout: float = 0.1) -> PreTrainedModel:
     """A BERT-shaped encoder by hub name or folder. Attention dropout is off: it is slow on CPUs."""
     encoder: PreTrainedModel = AutoModel.from_pretrained(
-        name, add_pooling_layer=False, attention_probs_dropout_prob=0.0
+        name, add_pooling_layer=False, attention_probs_dropout_prob=0.0, hidden_dropout_prob=dropout
     )
     return encoder
 

@@ -20,6 +20,7 @@ class RankerNetwork(nn.Module):
 
     `tasks` names the bank that each relation is answered from. Every map starts as `projection`,
     the (width, hidden) matrix that took the answers from the encoder's space to the banks'.
+    `heads` holds any linear classifiers on SCALE × the embedding.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class RankerNetwork(nn.Module):
         self.encoder = encoder
         self.tasks = tasks
         self.banks = nn.ModuleDict(banks)
+        self.heads = nn.ModuleDict()
         self.maps = nn.ParameterDict({task: nn.Parameter(projection.clone()) for task in tasks})
 
     def embed(self, pieces: Tensor) -> Tensor:

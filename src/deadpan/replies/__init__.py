@@ -1,1 +1,1 @@
-"""Sarcastic replies: negation, patterns, ranking, explanation and tact."""
+"""Sarcastic replies: negation, patterns, ranking and explanation."""

@@ -11,7 +11,7 @@ from deadpan.commonsense.relations import VERB_RELATIONS, Answer
 from deadpan.replies.antonyms import Sense, senses
 from deadpan.replies.events import Event, Subject
 from deadpan.replies.lexicon import FUNCTION_WORDS, gerund, tagged, tone
-from deadpan.replies.tact import unsayable
+from deadpan.tact.words import unsayable
 
 _NEGATIVE = re.compile(r"\b(?:not|no|never|nothing)\b|n't")
 _GRIM = re.compile(r"\b(?:arrest|jail|prison|bleed|blood|hospital|attack|punch|slap|crime|gun|hit)")

@@ -19,7 +19,7 @@ from deadpan.replies.lexicon import (
     word_set,
 )
 from deadpan.replies.statements import statements
-from deadpan.replies.tact import unsayable
+from deadpan.tact.words import unsayable
 from deadpan.text.normalise import forms_of
 from deadpan.text.windows import LONGEST_PASSAGE
 

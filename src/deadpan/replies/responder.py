@@ -14,22 +14,20 @@ from deadpan.detection.detector import Detector
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import BUNDLED, ModelName
 from deadpan.replies.antonyms import ANTONYMS
-from deadpan.replies.events import read_event
-from deadpan.replies.evidence import FEELING_WEIGHTS
+from deadpan.replies.events import Event, read_event
 from deadpan.replies.lexicon import DATA, LEXICON
-from deadpan.replies.news import NEWS_WEIGHTS
 from deadpan.replies.patterns import Voice
-from deadpan.replies.results import Replies
+from deadpan.replies.results import Replies, Reply
 from deadpan.replies.styles import Writer
-from deadpan.replies.tact import Tact
-from deadpan.replies.tact_head import BUNDLED_HEAD
 from deadpan.replies.topics import TOPICS
-from deadpan.text.inputs import checked, map_texts
+from deadpan.tact.judge import Judgement, Tact
+from deadpan.text.inputs import LONGEST_TEXT, checked, map_texts
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import split_words
 from deadpan.text.windows import LONGEST_PASSAGE
 
 STYLES = ("natural", "paper")
+_STILL_QUIET = "A recent message may have been about something serious, so this gets no sarcasm."
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,7 @@ class _Options:
     tact: bool
     fallback: bool
     avoid: frozenset[str]
+    history: list[str]
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
@@ -67,8 +66,8 @@ class Responder:
         self._tact = Tact.load(_if_bundled(self._commonsense))
         hashes = [commonsense.fingerprint, self._detector.fingerprint]
         hashes += [voice.fingerprint for voice in self._voices.values()]
-        paths = (ANTONYMS, LEXICON, NEWS_WEIGHTS, FEELING_WEIGHTS, TOPICS, BUNDLED_HEAD)
-        tables = [path.read_bytes() for path in paths]
+        hashes.append(repr(self._tact.limits))
+        tables = [path.read_bytes() for path in (ANTONYMS, LEXICON, TOPICS)]
         identity = b"".join(["".join(hashes).encode(), *tables])
         self.fingerprint = hashlib.sha256(identity).hexdigest()[:16]
 
@@ -94,14 +93,17 @@ class Responder:
         tact: bool = True,
         fallback: bool = False,
         avoid: Iterable[str] = (),
+        history: Iterable[str] = (),
     ) -> Replies:
         """The replies to one text, best first. The same text and options give the same replies.
 
         `relation` limits them to one of xNeed, xAttr, xReact and xEffect. `tact=False` answers
         distressing texts too. `fallback` gives a general quip to a text with no event. `avoid`
         takes the `pattern` of earlier replies, which come back only if nothing else fits.
+        `history` takes the user's earlier messages, oldest first: distress there means silence.
         """
-        return self._reply(text, _Options(style, relation, seed, tact, fallback, _avoided(avoid)))
+        options = _Options(style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history))
+        return self._reply(text, options)
 
     def reply_many(
         self,
@@ -113,10 +115,14 @@ class Responder:
         tact: bool = True,
         fallback: bool = False,
         avoid: Iterable[str] = (),
+        history: Iterable[str] = (),
         workers: int | None = None,
     ) -> Iterator[Replies]:
-        """`reply` for each text, lazily and in order, on every core unless `workers` says less."""
-        options = _Options(style, relation, seed, tact, fallback, _avoided(avoid))
+        """`reply` for each text, lazily and in order, on every core unless `workers` says less.
+
+        The texts are separate messages, and each has the same `history`.
+        """
+        options = _Options(style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history))
         reply: Callable[[object], Replies] = partial(self._reply, options=options)
         return map_texts(reply, texts, workers)
 
@@ -126,33 +132,47 @@ class Responder:
             return Replies(given, error=error)
         words = split_words(given).words
         warnings = warnings_for(given, words) + ("truncated",) * (len(words) > LONGEST_PASSAGE)
-        if options.tact and (concern := self._tact.concern(given)):
-            return Replies(given, None, "sensitive", concern, (), warnings)
+        judged = self._tact.judge(given)
+        record = partial(
+            Replies, given, replies=(), warnings=warnings, risk=judged.risk, category=judged.category
+        )
+        if options.tact and judged.sensitive:
+            return record(declined="sensitive", reason=judged.reason)
+        if options.tact and self._tact.still_quiet(options.history):
+            return record(declined="sensitive", reason=_STILL_QUIET)
 
-        rng = random.Random(f"{options.seed} {[word.form for word in words]}")
-        writer = Writer(self._commonsense, self._sarcasm, rng, options.avoid)
         foreign = "not_english" in warnings
-        event = None if foreign else read_event(given)
-        replies = []
-        if event:
-            write = writer.paper if options.style == "paper" else writer.natural
-            relations = [options.relation] if options.relation else RELATIONS
-            replies = write(event, relations, self._voices[options.style])
-        if not replies and options.fallback:
-            replies = writer.quips(self._voices["natural"]) or writer.quips(
-                self._bundled["natural"]
-            )
+        event = read_event(given) if not foreign and (judged.may_joke or not options.tact) else None
+        rng = random.Random(f"{options.seed} {[word.form for word in words]}")
+        replies = self._candidates(event, judged, options, rng)
         if not replies:
-            return Replies(given, None, "no_event", _silence(foreign, bool(event)), (), warnings)
+            return record(declined="no_event", reason=_silence(foreign, bool(event)))
         replies.sort(key=lambda reply: (reply.pattern in options.avoid, -reply.score))
-        return Replies(given, replies[0].text, None, None, tuple(replies), warnings)
+        return record(reply=replies[0].text, replies=tuple(replies))
+
+    def _candidates(
+        self, event: Event | None, judged: Judgement, options: _Options, rng: random.Random
+    ) -> list[Reply]:
+        writer = Writer(self._commonsense, self._sarcasm, self._tact.news, rng, options.avoid)
+        relations = [options.relation] if options.relation else RELATIONS
+        voice, news = self._voices[options.style], judged.news
+        replies = []
+        if event and options.style == "paper":
+            replies = writer.paper(event, relations, voice)
+        elif event:
+            asked_to_tease = news.tone == "good" and options.relation is not None
+            may_blame = news.at_fault or asked_to_tease or not options.tact
+            replies = writer.natural(event, relations, voice, news.tone, may_blame)
+        if not replies and options.fallback and (judged.may_quip or not options.tact):
+            return writer.quips(self._voices["natural"]) or writer.quips(self._bundled["natural"])
+        return replies
 
     def _sarcasm(self, text: str) -> float:
         return self._detector.detect(text).probability or 0.0
 
 
 def _if_bundled(model: CommonsenseModel) -> Ranker | None:
-    """Tact reads the bundled ranker's embedding, and need not load it a second time."""
+    """Tact reads the bundled ranker's heads, and need not load it a second time."""
     return model if isinstance(model, Ranker) and model.folder.path.parent == BUNDLED else None
 
 
@@ -161,6 +181,13 @@ def _avoided(avoid: Iterable[str]) -> frozenset[str]:
     if not all(isinstance(pattern, str) for pattern in patterns):
         raise DeadpanError("avoid takes strings. Pass the `pattern` of each earlier reply.")
     return frozenset(patterns)
+
+
+def _earlier(history: Iterable[str]) -> list[str]:
+    messages = list(history) if isinstance(history, Iterable) else [history]
+    if not all(isinstance(message, str) for message in messages):
+        raise DeadpanError("history takes strings. Pass the user's earlier messages, oldest first.")
+    return [text[-LONGEST_TEXT:] for text in ([history] if isinstance(history, str) else messages)]
 
 
 def _silence(foreign: bool, has_event: bool) -> str:

@@ -34,7 +34,8 @@ class Replies:
     """The replies to a text, best first.
 
     There are none if the text was `declined`, and then `reason` says why in one sentence. If
-    `error` is set, the results are None.
+    `error` is set, the results are None. `risk` is the chance that sarcasm would hurt, or None
+    for a text that tact cannot read, and `category` the kind of distress when that is clear.
     """
 
     text: str | None
@@ -44,6 +45,8 @@ class Replies:
     replies: tuple[Reply, ...] | None = None
     warnings: tuple[str, ...] = ()
     error: str | None = None
+    risk: float | None = None
+    category: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `deadpan reply --json` prints."""

@@ -8,16 +8,16 @@ from deadpan.commonsense.relations import RELATIONS, Answer, CommonsenseModel
 from deadpan.replies.allusions import Allusion, best_allusion, usable
 from deadpan.replies.antonyms import is_among
 from deadpan.replies.events import Event
-from deadpan.replies.evidence import feelings, shown_traits
 from deadpan.replies.explanation import explained, explained_quip
-from deadpan.replies.news import leaning
+from deadpan.replies.feelings import feelings
 from deadpan.replies.patterns import Pattern, Voice
 from deadpan.replies.results import Reply
 from deadpan.replies.topics import topic_names
+from deadpan.tact.judge import News
 from deadpan.text.windows import LONGEST_PASSAGE
 
 ANSWERS_READ = 20
-_CLEAR_NEWS = {"good": 0.8, "bad": 1.2}
+_OWN_FAULT = ("guilty", "ashamed", "embarrassed", "stupid", "foolish", "regretful", "sorry")
 _DETECTOR_WEIGHT = 0.05
 _ECHO_BONUS = 0.05
 
@@ -28,6 +28,7 @@ class Writer:
 
     commonsense: CommonsenseModel
     judge: Callable[[str], float]
+    news: Callable[[Sequence[str]], News]
     rng: random.Random
     avoid: Collection[str]
 
@@ -41,20 +42,22 @@ class Writer:
         ]
         return [reply for each in allusions for reply in self._write(each, event, "any", voice, 1)]
 
-    def natural(self, event: Event, relations: Sequence[str], voice: Voice) -> list[Reply]:
-        """Up to two replies per relation, suited to good or bad news."""
+    def natural(
+        self, event: Event, relations: Sequence[str], voice: Voice, news: str, may_blame: bool
+    ) -> list[Reply]:
+        """Up to two replies per relation, suited to `good` or `bad` news.
+
+        Without `may_blame`, none finds fault with anyone or makes light of what they achieved.
+        """
         answers = self._infer(event.forms, RELATIONS)
-        good = leaning(answers["xReact"], event.told) > 0
-        news = "good" if good else "bad"
-        if event.excerpt:
-            reactions = self._infer(event.excerpt, ["xReact"])["xReact"]
-            if leaning(reactions, event.excerpt) * (1 if good else -1) < _CLEAR_NEWS[news]:
-                event = event.without_echo()  # it only set the scene
+        if event.excerpt and not ((told := self.news(event.excerpt)).reported and told.tone == news):
+            event = event.without_echo()  # it only set the scene
         answers["xReact"] = feelings(answers["xReact"], event.told, news)
         if event.deed:
             answers |= self._infer(event.deed, ["xAttr"])
-        if event.actor:
-            answers["xAttr"] += shown_traits(event.deed or event.forms)
+        if not may_blame:
+            blameless = [a for a in answers["xReact"] if not is_among("xReact", a[0], _OWN_FAULT)]
+            answers |= {"xAttr": [], "xNeed": [], "xReact": feelings(blameless, (), news)}
         return [
             reply
             for relation in relations

@@ -69,9 +69,14 @@ class ReplyRequest(TextsRequest):
         0, description="Another seed gives other replies."
     )
     tact: bool = Field(True, description="Decline grief, illness, violence and like distress.")
-    fallback: bool = Field(False, description="Give a general quip to a text with no event.")
+    fallback: bool = Field(False, description="Give a general quip to light small talk.")
     avoid: list[Text] = Field(
         [], max_length=MOST_TEXTS, description="The `pattern` of replies not to repeat."
+    )
+    history: list[Text] = Field(
+        [],
+        max_length=MOST_TEXTS,
+        description="The user's earlier messages, oldest first. Distress there means silence.",
     )
 
 
@@ -137,6 +142,8 @@ class Replies(Record):
     declined: Literal["sensitive", "no_event"] | None
     reason: str | None
     replies: list[Reply] | None
+    risk: Probability | None = Field(description="The chance that sarcasm would hurt.")
+    category: str | None = Field(description="The kind of distress, if clear.", examples=["grief"])
 
 
 class Inferences(Record):

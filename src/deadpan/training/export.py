@@ -40,6 +40,9 @@ def export_ranker(
     states = g.encoder("pieces", "encoder", network.encoder.config)[-1]
     embedding = g.op("LpNormalization", g.total(states))
     outputs = {"embedding": (embedding, FLOAT)}
+    scaled = g.op("Mul", _axis(g, embedding, 1), g.constant(np.array(SCALE, np.float32)))
+    for head in network.heads:
+        outputs[head] = (g.op("Flatten", g.exact_linear(scaled, f"heads.{head}")), FLOAT)
     for relation, phrases in banks.items():
         query = g.product(embedding, SCALE * g.weights[f"maps.{relation}"], name=f"maps.{relation}")
         chances = g.op("Softmax", g.linear(query, f"banks.{relation}"))

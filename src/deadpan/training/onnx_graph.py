@@ -14,6 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from transformers import PretrainedConfig
 
+from deadpan.training import four_bits
 from deadpan.training.scales import Inputs, fix_scales
 
 Array = NDArray[Any]
@@ -65,12 +66,13 @@ class Graph:
         return self.product(x, self.weights[f"{name}.weight"], bias, name)
 
     def exact_linear(self, x: str, name: str) -> str:
-        """A linear layer with one output, in float.
+        """A linear layer with few outputs, in float.
 
         A matrix product would pick its kernel, and so its rounding, by the number of texts.
         """
-        terms = self.op("Mul", x, self.weight(f"{name}.weight"))
-        total = self.op("ReduceSum", terms, self.constant([-1]))
+        rows = self.op("Unsqueeze", x, self.constant([-2]))
+        terms = self.op("Mul", rows, self.weight(f"{name}.weight"))
+        total = self.op("ReduceSum", terms, self.constant([-1]), keepdims=0)
         return self.op("Add", total, self.weight(f"{name}.bias"))
 
     def total(self, x: str) -> str:
@@ -79,8 +81,11 @@ class Graph:
         return self.op("Gather", running, self.constant(-1), axis=1)
 
     def lookup(self, ids: str, name: str) -> str:
-        """Rows of an embedding table stored as int8 with a scale per row."""
+        """Rows of an embedding table: in four bits if that loses nothing, and else in int8."""
         table = self.weights[f"{name}.weight"]
+        packed, steps = four_bits.pack(table)
+        if np.array_equal(four_bits.unpack(packed, steps), table):
+            return self._unpacked(ids, packed, steps, name)
         scales = np.abs(table).max(1, keepdims=True).clip(1e-8) / 127
         stored = self.constant((table / scales).round().astype(np.int8), f"{name}.weight")
         rows = self.op("Cast", self.op("Gather", stored, ids), to=TensorProto.FLOAT)
@@ -125,6 +130,21 @@ class Graph:
         model = helper.make_model(graph, opset_imports=versions, ir_version=8)
         fix_scales(model, samples)
         return bytes(model.SerializeToString())
+
+    def _unpacked(self, ids: str, packed: Array, steps: Array, name: str) -> str:
+        """`four_bits.unpack`, for the rows that are looked up."""
+        pairs, scales = (
+            self.op("Cast", self.op("Gather", stored, ids), to=TensorProto.FLOAT)
+            for stored in (
+                self.constant(packed, f"{name}.weight"),
+                self.constant(steps, f"{name}.scale"),
+            )
+        )
+        sixteen, zero = (self.constant(np.array(n, np.float32)) for n in (16, four_bits.ZERO))
+        high = self.op("Floor", self.op("Div", pairs, sixteen))
+        low = self.op("Sub", pairs, self.op("Mul", high, sixteen))
+        codes = self.op("Sub", self.op("Concat", high, low, axis=-1), zero)
+        return self.op("Reshape", self.op("Mul", codes, scales), self.constant([0, 0, -1]))
 
     def _quantised(self, matrix: Array, name: str) -> tuple[str, str]:
         scales = np.abs(matrix).max(1).clip(1e-8) / _WEIGHT_LIMIT

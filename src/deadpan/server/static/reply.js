@@ -34,7 +34,7 @@ function declined(record) {
     html("div", {},
       html("strong", {}, sensitive ? "No joke this time" : "Nothing to work with"),
       html("p", {}, record.reason),
-      html("p.quiet", {}, sensitive
+      html("p.quiet", {}, record.category
         ? "If this is happening to you, it may help to talk to someone you trust."
         : "Try something that happened, such as “I missed my train”.")));
 }

@@ -1,0 +1,1 @@
+"""The messages that tact learns from and is judged on. `recipes.ranker` trains it."""

@@ -1,0 +1,1 @@
+"""Whether to speak at all, and the words that are never repeated."""
