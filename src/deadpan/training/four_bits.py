@@ -3,22 +3,31 @@
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import nn
 
-BLOCK = 64
-"""This many neighbours in a row share a scale."""
 ZERO = 8
+_BLOCK = 64  # neighbours in a row that share a scale
 _LIMIT = 7
 
 
-def to_codes(table: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np.float16]]:
-    """Codes (rows, blocks, BLOCK) from 1 to 15, and scales (rows, blocks, 1)."""
-    blocks = table.reshape(len(table), -1, np.gcd(BLOCK, table.shape[1]))
+def pack(table: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np.float16]]:
+    """Bytes (rows, blocks, half a block) that hold two codes each, and scales (rows, blocks, 1)."""
+    blocks = table.reshape(len(table), -1, np.gcd(_BLOCK, table.shape[1]))
     scales = (np.abs(blocks).max(-1, keepdims=True).clip(1e-3) / _LIMIT).astype(np.float16)
-    return ((blocks / scales).round() + ZERO).astype(np.uint8), scales
+    high, low = np.split(((blocks / scales).round() + ZERO).astype(np.uint8), 2, -1)
+    return high << 4 | low, scales
 
 
-def from_codes(codes: NDArray[Any], scales: NDArray[Any]) -> NDArray[np.float32]:
-    """The table that `to_codes` stored. Storing it again changes nothing."""
-    table: NDArray[np.float32] = (codes.astype(np.float32) - ZERO) * scales.astype(np.float32)
-    return table.reshape(len(codes), -1)
+def unpack(packed: NDArray[Any], scales: NDArray[Any]) -> NDArray[np.float32]:
+    """The table that `pack` stored. Packing it again loses nothing."""
+    codes = np.concatenate([packed >> 4, packed & 15], -1).astype(np.float32)
+    table: NDArray[np.float32] = (codes - ZERO) * scales.astype(np.float32)
+    return table.reshape(len(packed), -1)
+
+
+def round_and_freeze(embedding: nn.Module) -> None:
+    """Round a table before training, so that the layers above it learn on what will be shipped."""
+    table = embedding.get_parameter("weight").requires_grad_(False)
+    table.copy_(torch.from_numpy(unpack(*pack(table.numpy()))))
