@@ -12,7 +12,7 @@ import transformers
 from onnx import TensorProto
 
 from deadpan.models.runner import open_session
-from deadpan.text.inputs import map_texts
+from deadpan.text.batches import map_texts
 from deadpan.text.spacy_models import spacy_model
 from deadpan.training.onnx_graph import Graph
 

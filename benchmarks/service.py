@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 from benchmarks.serving import serving
 from deadpan import Detector
 from deadpan.evaluation.datasets import load_dataset
-from deadpan.text.inputs import usable_cores
+from deadpan.text.batches import usable_cores
 
 CLIENTS = 32
 MEMORY_SAMPLES = 6

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.process import deadpan
 from deadpan import Responder
 from deadpan.evaluation.datasets import load_dataset
-from deadpan.text.inputs import usable_cores
+from deadpan.text.batches import usable_cores
 
 DEADPAN_RUNS = {
     "Deadpan": (15_000, []),

@@ -12,7 +12,7 @@ import torch
 from onnx import TensorProto
 
 from deadpan.models.runner import open_session
-from deadpan.text.inputs import map_texts
+from deadpan.text.batches import map_texts
 from deadpan.text.normalise import join_forms
 from deadpan.training.onnx_graph import Graph
 from recipes import RUNS, start_log

@@ -24,46 +24,56 @@ def detect(
     frame: "DataFrame",
     column: str = "text",
     *,
+    context: str | None = None,
     model: ModelName = "default",
     threshold: float | None = None,
     base_rate: float | None = None,
 ) -> "DataFrame":
     """The frame with the `deadpan_` result columns added, or replaced. Lazy, as Spark is.
 
-    Only `column` leaves the JVM, in Arrow batches. Each Python worker loads the model once and
-    scores on one thread. A model folder must have the same path on the driver and the executors.
+    `context` names the column of the messages that the texts answer. Only it and `column` leave the
+    JVM, in Arrow batches. Each Python worker loads the model once and scores on one thread. A model
+    folder must have the same path on the driver and the executors.
     """
     require_extra("spark", "pyspark", "pandas")
     import pandas as pd
     from pyspark.sql import DataFrame
-    from pyspark.sql.functions import col
+    from pyspark.sql.functions import col, struct
     from pyspark.sql.pandas.functions import pandas_udf
 
     if not isinstance(frame, DataFrame):
         raise DeadpanError(
             f"Got {type(frame).__name__}. Pass a Spark DataFrame, or use Detector.detect_frame."
         )
-    require_column(list(frame.columns), column)
-    if (kind := dict(frame.dtypes)[column]) != "void" and not kind.startswith("string"):
-        raise DeadpanError(f"The column {column!r} is of type {kind}. Cast it to string.")
+    read = {"text": column} if context is None else {"text": column, "context": context}
+    for each in read.values():
+        require_column(list(frame.columns), each)
+        if (kind := dict(frame.dtypes)[each]) != "void" and not kind.startswith("string"):
+            raise DeadpanError(f"The column {each!r} is of type {kind}. Cast it to string.")
     detector = Detector.load(model)
-    detector.detect_many([], threshold=threshold, base_rate=base_rate)  # fail here, not in a task
+    sent = None if context is None else "context"
+    # A wrong option fails here, and not in a task.
+    detector.detect_many([], context=sent, threshold=threshold, base_rate=base_rate)
     name, fingerprint = os.fspath(model), detector.fingerprint
     results = {PREFIX + field: _SQL_TYPES[kind] for field, kind in VERDICT_COLUMNS.items()}
 
-    def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
+    def score(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         detector = _worker_detector(name, fingerprint)
         for texts in batches:
             yield detector.detect_frame(
-                texts.to_frame("text"), threshold=threshold, base_rate=base_rate, workers=1
-            ).drop(columns="text")
+                texts, context=sent, threshold=threshold, base_rate=base_rate, workers=1
+            ).drop(columns=list(read))
 
     schema = ", ".join(f"{name} {kind}" for name, kind in results.items())
     # Told that a function is deterministic, Spark runs it a second time for a later filter.
     verdicts = pandas_udf(score, schema).asNondeterministic()  # type: ignore[call-overload]
-    texts = col(f"`{column.replace('`', '``')}`").cast("string")
+    texts = struct(*(col(_escaped(each)).cast("string").alias(role) for role, each in read.items()))
     scored = frame.withColumn(_STRUCT, verdicts(texts))
     return scored.withColumns({name: col(_STRUCT)[name] for name in results}).drop(_STRUCT)
+
+
+def _escaped(column: str) -> str:
+    return f"`{column.replace('`', '``')}`"
 
 
 @lru_cache(maxsize=2)

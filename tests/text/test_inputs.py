@@ -3,7 +3,7 @@ import itertools
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deadpan.text.inputs import map_batches, map_texts
+from deadpan.text.batches import map_batches, map_texts
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

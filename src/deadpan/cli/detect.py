@@ -17,13 +17,14 @@ from deadpan.errors import DeadpanError
 from deadpan.tables.job import Verb
 
 _CONTEXT = 120
+_SCREENED = "--model screened is several times faster, and keeps nearly all of the flags."
 _SHADES = ("", "black on color(230)", "black on color(222)", "bold black on color(214)")
 
 
 def detect(
     texts: options.Texts = None,
     model: Annotated[
-        str, typer.Option(metavar="NAME|DIR", help="default, fast, or a model folder.")
+        str, typer.Option(metavar="NAME|DIR", help="default, screened, fast, or a model folder.")
     ] = "default",
     threshold: Annotated[
         float | None,
@@ -47,6 +48,14 @@ def detect(
     input: options.Input = None,
     output: options.Output = None,
     text_column: options.TextColumn = None,
+    context_column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The column that holds the message that each text answers.",
+            rich_help_panel=options.FILES,
+        ),
+    ] = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -67,10 +76,23 @@ def detect(
         raise DeadpanError("--by splits the report. Add --report FILE.")
     run(
         Verb("detect", many, VERDICT_COLUMNS, flat_verdict, settings),
-        Call(texts, input, output, as_json, text_column, format, encoding, sheet, force, verbatim),
+        Call(
+            texts,
+            input,
+            output,
+            as_json,
+            text_column,
+            format,
+            encoding,
+            sheet,
+            force,
+            verbatim,
+            context_column,
+        ),
         None if page else render,
         share=("sarcastic", "flagged as sarcastic"),
         watch=page.watch if page else None,
+        if_slow=_SCREENED if model == "default" else None,
     )
     if page:
         page.write()

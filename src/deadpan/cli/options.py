@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-_FILES = "Files"
+FILES = "Files"
 
 Texts = Annotated[
     list[str] | None, typer.Argument(metavar="[TEXT]...", help="Texts, each in quotes.")
@@ -22,7 +22,7 @@ Input = Annotated[
         "-i",
         metavar="FILE",
         help="Read CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines; - is standard input.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES,
     ),
 ]
 Output = Annotated[
@@ -32,12 +32,12 @@ Output = Annotated[
         "-o",
         metavar="FILE",
         help="Write the input's columns and the results, in the format that the name ends in.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES,
     ),
 ]
 TextColumn = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The column that holds the texts.", rich_help_panel=_FILES),
+    typer.Option(metavar="NAME", help="The column that holds the texts.", rich_help_panel=FILES),
 ]
 Format = Annotated[
     str | None,
@@ -45,7 +45,7 @@ Format = Annotated[
         "--format",
         metavar="NAME",
         help="The input's format, if it is misread: csv, tsv, jsonl, json or lines.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES,
     ),
 ]
 Encoding = Annotated[
@@ -53,13 +53,13 @@ Encoding = Annotated[
     typer.Option(
         metavar="NAME",
         help="The input's encoding, if not UTF-8, UTF-16 or Windows-1252.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES,
     ),
 ]
 Sheet = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="The sheet of a workbook, by name or number.", rich_help_panel=_FILES
+        metavar="NAME", help="The sheet of a workbook, by name or number.", rich_help_panel=FILES
     ),
 ]
 Force = Annotated[
@@ -67,7 +67,7 @@ Force = Annotated[
     typer.Option(
         "--force",
         help="Replace an existing output, earlier result columns or a different unfinished job.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES,
     ),
 ]
 Verbatim = Annotated[
@@ -75,6 +75,6 @@ Verbatim = Annotated[
     typer.Option(
         "--verbatim",
         help="In CSV and TSV, do not escape cells that a spreadsheet would run as formulas.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES,
     ),
 ]

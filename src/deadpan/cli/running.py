@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeVar
 
 from rich.text import Text
 
-from deadpan.cli.terminal import progress, say
+from deadpan.cli.terminal import Pace, progress, say
 from deadpan.errors import DeadpanError
 from deadpan.tables.job import FileJob, Scored, Verb, score
 from deadpan.tables.table import Row, Table
@@ -52,6 +52,7 @@ class Call:
     sheet: str | None
     force: bool
     verbatim: bool
+    context_column: str | None = None
 
 
 def run(
@@ -61,6 +62,7 @@ def run(
     *,
     share: tuple[str, str] | None = None,
     watch: Callable[[Table, int], Watcher] | None = None,
+    if_slow: str | None = None,
 ) -> None:
     """Run the verb over the call's texts.
 
@@ -68,15 +70,23 @@ def run(
         render: gives the lines that show one result to a person; None shows nothing.
         share: a result column, and the summary's words for the rows in which it is set.
         watch: gets the table and the index of its text column before any work starts.
+        if_slow: advice for a job that turns out to need over half an hour.
     """
     verb.many([])  # a wrong option fails here, before --force can drop any saved work
     with ExitStack() as stack:
         table = stack.enter_context(_table(call))
         say(*table.notes)
         column = table.text_column(call.text_column)
+        context = None
+        if call.context_column is not None:
+            context = table.find_column(call.context_column, option="--context-column")
+            verb.many([], context=[])
         watcher = watch(table, column) if watch else None
         show = _printer(call.as_json, None if call.output else render)
-        job = stack.enter_context(_job(verb, table, column, call, show)) if call.output else None
+        job = None
+        if call.output:
+            job = stack.enter_context(_job(verb, table, column, context, call, show))
+        pace = Pace((table.count or 0) - (job.resumed if job else 0), if_slow)
         bar = call.input is not None and not (show and sys.stdout.isatty())
         advance = stack.enter_context(progress(table.count, job.resumed if job else 0, wanted=bar))
         counted = ["error", "warnings", *(share[:1] if share else ())]
@@ -92,13 +102,14 @@ def run(
                 watcher(scored.row, scored.flat)
             if scored.result is not None:
                 advance()
+                pace.step()
                 if show:
                     show(scored.result)
 
         if job:
             job.run(each)
         else:
-            for scored in score(verb, table.rows(), column):
+            for scored in score(verb, table.rows(), column, context):
                 each(scored)
     sys.stdout.flush()
     if call.input is not None or job:
@@ -142,7 +153,7 @@ def _texts(call: Call) -> Sequence[str]:
             raise DeadpanError(f"{text} is a file. To read it, use: -i {shlex.quote(text)}")
     if len(call.texts) == 1 and _FILE_NAME.fullmatch(name := call.texts[0]):
         raise DeadpanError(f"There is no file {name}. Check the path, and give it with -i.")
-    for option in "text_column", "format", "encoding", "sheet":
+    for option in "text_column", "context_column", "format", "encoding", "sheet":
         if getattr(call, option) is not None:
             flag = f"--{option.replace('_', '-')}"
             raise DeadpanError(f"{flag} describes an input file. Add -i FILE, or leave it out.")
@@ -164,14 +175,21 @@ def _printer(
 
 @contextmanager
 def _job(
-    verb: Verb[R], table: Table, column: int, call: Call, show: Callable[[Any], None] | None
+    verb: Verb[R],
+    table: Table,
+    column: int,
+    context: int | None,
+    call: Call,
+    show: Callable[[Any], None] | None,
 ) -> Iterator[FileJob[R]]:
     assert call.output
-    with FileJob(verb, table, column, call.output, force=call.force, verbatim=call.verbatim) as job:
+    with FileJob(
+        verb, table, column, call.output, context=context, force=call.force, verbatim=call.verbatim
+    ) as job:
         say(*job.notes)
         try:
             if show:  # saved work holds flat results only, so whole records are made again
-                for earlier in score(verb, islice(table.rows(), job.resumed), column):
+                for earlier in score(verb, islice(table.rows(), job.resumed), column, context):
                     show(earlier.result)
             yield job
         except (KeyboardInterrupt, OSError) as error:

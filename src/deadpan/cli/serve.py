@@ -13,7 +13,7 @@ from deadpan.commonsense.model import Commonsense
 from deadpan.detection.detector import Detector
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.replies.responder import Responder
-from deadpan.text.inputs import usable_cores
+from deadpan.text.batches import usable_cores
 
 
 def serve(
@@ -28,7 +28,10 @@ def serve(
         typer.Option("--allow-unauthenticated", help="Serve other machines without an API key."),
     ] = False,
     model: Annotated[
-        str, typer.Option(metavar="NAME|DIR", help="The detector: default, fast, or a folder.")
+        str,
+        typer.Option(
+            metavar="NAME|DIR", help="The detector: default, screened, fast, or a folder."
+        ),
     ] = "default",
     commonsense: Annotated[
         str, typer.Option(metavar="NAME|DIR", help="The commonsense model for reply and infer.")

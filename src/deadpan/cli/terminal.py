@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from rich.text import Text
 
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_SHOWN = 400
+_TRIAL_SECONDS, _SLOW_SECONDS = 10, 1800
 _WARNINGS = {
     "not_english": "This does not look like English, so the result is unreliable.",
     "no_words": "There were no words to read.",
@@ -28,9 +30,10 @@ def shown(text: str | None, style: str = "") -> Text:
 
 
 def remarks(warnings: Sequence[str], error: str | None) -> list[Text]:
-    """Indented lines for a record's warnings and error."""
-    lines = [Text(f"  {_WARNINGS.get(code, code)}", "yellow") for code in warnings]
-    return [*lines, Text(f"  {error}", "red")] if error else lines
+    """Indented lines for a record's error, or else its warnings."""
+    if error:
+        return [Text(f"  {error}", "red")]
+    return [Text(f"  {_WARNINGS.get(code, code)}", "yellow") for code in warnings]
 
 
 def say(*messages: str) -> None:
@@ -55,3 +58,19 @@ def progress(total: int | None, done: int, *, wanted: bool) -> Iterator[Callable
                 bar.set_description("Finishing")
 
         yield advance
+
+
+class Pace:
+    """Gives its advice once, if the first seconds show that the rows need over half an hour."""
+
+    def __init__(self, rows: int, advice: str | None) -> None:
+        self._rows, self._advice = rows, advice
+        self._done, self._started = 0, time.monotonic()
+
+    def step(self) -> None:
+        """Count a finished row."""
+        self._done += 1
+        if self._advice and (spent := time.monotonic() - self._started) > _TRIAL_SECONDS:
+            if (needed := spent * self._rows / self._done) > _SLOW_SECONDS:
+                say(f"This will take about {needed / 60:,.0f} minutes. {self._advice}")
+            self._advice = None

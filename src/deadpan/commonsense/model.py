@@ -8,7 +8,8 @@ from deadpan.commonsense.loading import LoadedModel, load_commonsense
 from deadpan.commonsense.relations import RELATIONS, Answer, Inferences
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import ModelName
-from deadpan.text.inputs import checked, map_batches
+from deadpan.text.batches import map_batches
+from deadpan.text.inputs import checked
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import split_words
 from deadpan.text.windows import LONGEST_PASSAGE

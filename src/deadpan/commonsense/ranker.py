@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from deadpan.commonsense.relations import Answer
 from deadpan.models.folder import ModelFolder, ModelName
+from deadpan.models.manifest import RankerManifest
 from deadpan.models.runner import Runner
 from deadpan.text.windows import LONGEST_PASSAGE
 
@@ -25,16 +26,16 @@ class Ranker:
 
     def __init__(self, model: ModelName = "default") -> None:
         self.folder = ModelFolder.open(model, "commonsense", {"default": "ranker"})
+        self._consensus = self.folder.checked(RankerManifest).consensus
         self._runner = Runner(self.folder)
         self._banks: dict[str, list[str]] = json.loads(self.folder.read(BANK))
-        self._consensus: dict[str, float] = self.folder.manifest["consensus"]
         self._words = {name: _word_ids(self._banks[name]) for name in self._consensus}
 
-    def logits(
-        self, texts: Sequence[Sequence[str]], heads: Sequence[str]
+    def outputs(
+        self, texts: Sequence[Sequence[str]], names: Sequence[str]
     ) -> list[tuple[NDArray[Any], ...]]:
-        """For each text's word forms, the logits of the named heads, which tact reads."""
-        return self._runner.run([forms[:LONGEST_PASSAGE] for forms in texts], heads)
+        """For each text's word forms, the named outputs, such as the heads that tact reads."""
+        return self._runner.run([self._runner.encode(f[:LONGEST_PASSAGE]) for f in texts], names)
 
     def answers(
         self, forms: Sequence[str], relations: Sequence[str], top: int
@@ -47,7 +48,7 @@ class Ranker:
     ) -> list[dict[str, list[Answer]]]:
         """`answers` for each text's word forms, in order."""
         names = [f"{relation}.{part}" for relation in relations for part in ("ids", "chances")]
-        outputs = self._runner.run([forms[:LONGEST_PASSAGE] for forms in texts], names)
+        outputs = self.outputs(texts, names)
         return [self._best(*pair, relations, top) for pair in zip(texts, outputs, strict=True)]
 
     def _best(

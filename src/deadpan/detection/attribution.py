@@ -1,4 +1,4 @@
-"""From each word's share of the logit to its weight as evidence."""
+"""How a folder of format 1 turns each word's share of the logit into its weight as evidence."""
 
 from collections.abc import Mapping, Sequence
 

@@ -5,25 +5,38 @@ from typing import NamedTuple
 
 from deadpan.commonsense.loading import LoadedModel, load_commonsense
 from deadpan.commonsense.relations import Answer
-from deadpan.detection.augment import added_words
+from deadpan.detection.augment import added_words, clause_heads
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import ModelFolder
+from deadpan.models.manifest import DetectorManifest
+from deadpan.text.pieces import Pieces
 
 CLAUSE = ("xEffect", "xReact")
-"""The relations of the added clause, unless a manifest names fewer."""
 
 
 class Background(NamedTuple):
-    """Either the halves of a clause to add to the passage, or words to read beside it."""
+    """Either the halves of a clause to add to the passage, or words to read beside it.
+
+    `sureness` is the chance that the commonsense model gives its reaction.
+    """
 
     effect: str | None = None
     reaction: str | None = None
     knowledge: Sequence[str] = ()
+    sureness: float = 0.0
 
     @property
     def added(self) -> list[str]:
         """The words of the clause."""
         return added_words(self.effect, self.reaction)
+
+    def nodes(self, pieces: Pieces) -> tuple[list[int], list[int]]:
+        """The clause as graph nodes: each word's first piece, and its head.
+
+        A full stop stands in for an empty clause, since a network cannot take an empty input.
+        """
+        heads = clause_heads(self.effect, self.reaction) or [-1]
+        return [pieces.of_word(word)[0] for word in self.added or ["."]], heads
 
 
 class Informant(NamedTuple):
@@ -36,17 +49,17 @@ class Informant(NamedTuple):
     @classmethod
     def of(cls, folder: ModelFolder) -> "Informant":
         """A folder holds its ranker, but only names COMET, which is too large to copy."""
-        entry = folder.manifest["commonsense"]
+        entry = folder.checked(DetectorManifest).commonsense
         if not entry:
             return cls()
-        source = folder.path / entry["path"] if "path" in entry else entry["name"]
+        source = folder.path / entry.path if entry.path else entry.name
         model = load_commonsense(source)
-        if entry.get("fingerprint") not in (None, model.fingerprint):
-            what = "ranker" if "path" in entry else "checkpoint"
+        if entry.fingerprint not in (None, model.fingerprint):
+            what = "ranker" if entry.path else "checkpoint"
             raise DeadpanError(
                 f"{source} is not the {what} that {folder.path} was trained with. Copy it again."
             )
-        return cls(model, entry.get("relations", CLAUSE), entry.get("phrases", 0))
+        return cls(model, entry.relations, entry.phrases)
 
     def backgrounds(self, passages: Sequence[Sequence[str]]) -> list[Background]:
         """One for each passage's word forms."""
@@ -58,11 +71,12 @@ class Informant(NamedTuple):
                 Background(knowledge=[w for phrase, _ in each["xEffect"] for w in phrase.split()])
                 for each in found
             ]
-        return [
-            Background(_best(each.get("xEffect")), _best(each.get("xReact")))
-            for each in self.model.answers_many(passages, self.relations, 1)
-        ]
+        backgrounds = []
+        for each in self.model.answers_many(passages, self.relations, 1):
+            (effect, _), (reaction, sureness) = (_best(each.get(name)) for name in CLAUSE)
+            backgrounds.append(Background(effect, reaction, sureness=sureness))
+        return backgrounds
 
 
-def _best(answers: Sequence[Answer] | None) -> str | None:
-    return answers[0][0] if answers else None
+def _best(answers: Sequence[Answer] | None) -> tuple[str | None, float]:
+    return answers[0] if answers else (None, 0.0)

@@ -15,6 +15,9 @@ VERDICT_COLUMNS: dict[str, type] = {
     "evidence": str,
     "warnings": str,
     "error": str,
+    "sentiment": str,
+    "cue": str,
+    "situation": str,
 }
 
 

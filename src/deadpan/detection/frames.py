@@ -1,7 +1,7 @@
 """Verdicts as columns of a pandas or Polars frame. Neither library is a dependency."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from deadpan.detection.columns import PREFIX, VERDICT_COLUMNS, flat_verdict
@@ -14,7 +14,7 @@ _PANDAS_TYPES = {bool: "boolean", float: "float64", str: "string"}
 
 
 def with_verdicts(
-    frame: Frame, column: str, detect_many: Callable[[Iterable[object]], Iterator[Verdict]]
+    frame: Frame, column: str, context: str | None, detect_many: Callable[..., Iterator[Verdict]]
 ) -> Frame:
     """The frame's columns and then the results for `column`, which replace any earlier ones."""
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
@@ -25,8 +25,10 @@ def with_verdicts(
         )
     table: Any = frame
     require_column(list(table.columns), column)
+    if context is not None:
+        require_column(list(table.columns), context)
     values: dict[str, list[object]] = {field: [] for field in VERDICT_COLUMNS}
-    for verdict in detect_many(table[column]):
+    for verdict in detect_many(table[column], context=None if context is None else table[context]):
         for field, value in flat_verdict(verdict).items():
             values[field].append(value)
     typed = [(PREFIX + field, values[field], kind) for field, kind in VERDICT_COLUMNS.items()]

@@ -1,51 +1,81 @@
 """Passages through the commonsense model and the network."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from deadpan.detection.attribution import weigh
-from deadpan.detection.background import Informant
+from deadpan.detection.background import Background, Informant
+from deadpan.detection.tone import Tone
 from deadpan.models.folder import ModelFolder
+from deadpan.models.manifest import DetectorManifest
 from deadpan.models.runner import Runner
 
 
+class Excerpt(NamedTuple):
+    """All that a network sees: the word forms of a passage, and of what it answers."""
+
+    forms: tuple[str, ...]
+    context: tuple[str, ...] = ()
+
+
 class Reading(NamedTuple):
-    """A network's view of a passage. The lists cover its words, then the `added` ones."""
+    """A network's view of a passage. The lists cover its words, then the `added` ones.
+
+    `weights` are shares of the logit. A tone network has them for its graph's part alone.
+    """
 
     logit: float
     weights: list[float]
     masks: list[float] | None = None
     heads: list[int] | None = None
     added: Sequence[str] = ()
-    effect: str | None = None
-    reaction: str | None = None
+    background: Background = Background()
+    tone: Tone | None = None
 
 
 class Reader:
-    """Runs a detector folder: with or without augmentation, with or without a graph."""
+    """Runs an ONNX detector. A tone network gets the clause as nodes, and the others as words."""
 
     gives_evidence = True
 
     def __init__(self, folder: ModelFolder) -> None:
+        self._manifest = folder.checked(DetectorManifest)
         self._runner = Runner(folder)
         self._informant = Informant.of(folder)
-        self._factors = folder.manifest.get("word_factors", {})
-        self.gives_masks = folder.manifest["architecture"] == "sd-aprr-contextual"
-        self._outputs = ["logit", "weights"] + ["masks", "heads"] * self.gives_masks
+        self._reads_tone = self._manifest.architecture.endswith("tone")
+        self.gives_masks = self._manifest.architecture.startswith("sd-aprr")
+        self._outputs = self._runner.outputs
 
-    def read_many(self, passages: Sequence[Sequence[str]]) -> list[Reading]:
-        """The uncalibrated reading of each passage's word forms."""
-        backgrounds = self._informant.backgrounds(passages)
-        texts = [[*forms, *b.added] for forms, b in zip(passages, backgrounds, strict=True)]
-        results = self._runner.run(texts, self._outputs)
-        readings = []
-        for forms, words, found, (logit, *per_word) in zip(
-            passages, texts, backgrounds, results, strict=True
-        ):
-            shares, *graph = (padded[: len(words)].tolist() for padded in per_word)
-            masks, heads = graph or (None, None)
-            weights, added = weigh(words, shares, self._factors), words[len(forms) :]
-            readings.append(
-                Reading(float(logit), weights, masks, heads, added, found.effect, found.reaction)
-            )
-        return readings
+    def read_many(self, excerpts: Sequence[Excerpt]) -> list[Reading]:
+        """The uncalibrated reading of each excerpt."""
+        backgrounds = self._informant.backgrounds([excerpt.forms for excerpt in excerpts])
+        results = self._runner.run(list(map(self._inputs, excerpts, backgrounds)), self._outputs)
+        named = (dict(zip(self._outputs, result, strict=True)) for result in results)
+        return list(map(self._reading, excerpts, backgrounds, named))
+
+    def _inputs(self, excerpt: Excerpt, background: Background) -> dict[str, list[int]]:
+        if not self._reads_tone:
+            return self._runner.encode([*excerpt.forms, *background.added])
+        inputs = self._runner.encode(*excerpt)
+        if self.gives_masks:
+            inputs["clause"], inputs["clause_heads"] = background.nodes(self._runner.pieces)
+        return inputs
+
+    def _reading(
+        self, excerpt: Excerpt, background: Background, found: dict[str, NDArray[Any]]
+    ) -> Reading:
+        added = background.added
+        own, words = len(excerpt.forms), [*excerpt.forms, *added]
+        weights, masks, heads = (
+            found[name][: len(words)].tolist() if name in found else None
+            for name in ("weights", "masks", "heads")
+        )
+        weights = weights or []
+        tone = None
+        if self._reads_tone:
+            tone = Tone(found["sentiment"].tolist(), found["spans"][:own].copy())
+        elif self._manifest.format == 1:
+            weights = weigh(words, weights, self._manifest.word_factors)
+        return Reading(float(found["logit"]), weights, masks, heads, added, background, tone)

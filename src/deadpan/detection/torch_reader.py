@@ -7,7 +7,7 @@ import torch
 from tokenizers import Tokenizer
 
 from deadpan.detection.background import Informant
-from deadpan.detection.reader import Reading
+from deadpan.detection.reader import Excerpt, Reading
 from deadpan.models.folder import TOKENIZER, ModelFolder
 from deadpan.networks.architectures import WEIGHTS, architecture_named, load_network
 from deadpan.networks.batch import collate, encode
@@ -27,9 +27,9 @@ class TorchReader:
         self._informant = Informant.of(folder)
         self._lock = threading.Lock()
 
-    def read_many(self, passages: Sequence[Sequence[str]]) -> list[Reading]:
-        """The uncalibrated reading of each passage's word forms."""
-        return [self._read(forms) for forms in passages]
+    def read_many(self, excerpts: Sequence[Excerpt]) -> list[Reading]:
+        """The uncalibrated reading of each excerpt."""
+        return [self._read(excerpt.forms) for excerpt in excerpts]
 
     def _read(self, forms: Sequence[str]) -> Reading:
         [found] = self._informant.backgrounds([forms])
@@ -40,10 +40,8 @@ class TorchReader:
 
                 [heads] = parse([words])
             sample = encode(self._pieces, words, heads or (), found.knowledge)
-            logit, shares, masks, _ = self._network(collate([sample]))
+            logit, shares, masks, *_ = self._network(collate([sample]))
         if shares is None:
             return Reading(float(logit), [])
         kept = None if masks is None else masks[0].tolist()
-        return Reading(
-            float(logit), shares[0].tolist(), kept, heads, found.added, found.effect, found.reaction
-        )
+        return Reading(float(logit), shares[0].tolist(), kept, heads, found.added, found)

@@ -24,6 +24,9 @@ class Verdict:
     """Whether a text is sarcastic, and why. If `error` is set, the results are None.
 
     `graph` holds the dependency arcs as (head, dependent) indices into `evidence`.
+    `sentiment` is `negative`, `neutral` or `positive`, as meant. In a sarcastic text, `cue` is the
+    insincere words and `situation` what they are said of, both cut from `text`. The three are None
+    for a model that has not learnt them.
     """
 
     text: str | None
@@ -37,6 +40,9 @@ class Verdict:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     graph: tuple[tuple[int, int], ...] | None = None
+    sentiment: str | None = None
+    cue: str | None = None
+    situation: str | None = None
 
     def strongest(self, count: int = 5) -> list[Evidence]:
         """The text's own words that speak most for the verdict, strongest first."""

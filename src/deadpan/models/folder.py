@@ -6,11 +6,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from deadpan.errors import DeadpanError
+from deadpan.models.manifest import FORMAT, Manifest
 
-FORMAT = 1
+M = TypeVar("M", bound=Manifest)
+
 BUNDLED = Path(__file__).with_name("bundled")
 MANIFEST = "manifest.json"
 NETWORK = "model.onnx"
@@ -50,6 +54,15 @@ class ModelFolder:
         if its_kind != kind:
             raise DeadpanError(f"{path} holds a {its_kind} model. Give a {kind} model here.")
         return cls(path, manifest)
+
+    def checked(self, kind: type[M]) -> M:
+        """The manifest as one of the types in `models.manifest`."""
+        try:
+            return msgspec.convert(self.manifest, kind)
+        except msgspec.ValidationError as error:
+            raise DeadpanError(
+                f"{self.path / MANIFEST} is damaged ({error}). Copy the folder again."
+            ) from error
 
     @property
     def fingerprint(self) -> str:

@@ -1,11 +1,11 @@
 """Running an ONNX network so that a text's result depends on that text alone.
 
-The int8 scales are fixed, only texts of one length share a call, and a call has one thread. Cores
-are filled by making calls from several threads.
+Either the int8 scales are fixed and only texts of one length share a call, or each text has a call
+of its own. A call has one thread. Cores are filled by making calls from several threads.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from deadpan.models.folder import NETWORK, TOKENIZER, ModelFolder
+from deadpan.models.manifest import Manifest
 from deadpan.text.pieces import Pieces
+
+Ids = Mapping[str, Sequence[int]]
+"""One text as a network's inputs, by name."""
 
 _PIECES_PER_CALL = 256  # more would push the activations out of a core's own cache
 
@@ -34,23 +38,28 @@ class Runner:
     """A folder's network and tokenizer."""
 
     def __init__(self, folder: ModelFolder) -> None:
-        self._pieces = Pieces(Tokenizer.from_buffer(folder.read(TOKENIZER)))
+        self._alone = folder.checked(Manifest).one_at_a_time
+        self.pieces = Pieces(Tokenizer.from_buffer(folder.read(TOKENIZER)))
         self._session = open_session(folder.read(NETWORK))
         self._inputs = [given.name for given in self._session.get_inputs()]
+        self.outputs = [given.name for given in self._session.get_outputs()]
 
-    def run(
-        self, texts: Sequence[Sequence[str]], outputs: Sequence[str]
-    ) -> list[tuple[NDArray[Any], ...]]:
-        """The named outputs for each text's word forms."""
-        encoded = [self._pieces.encode(forms) for forms in texts]
+    def encode(self, forms: Sequence[str], context: Sequence[str] = ()) -> dict[str, list[int]]:
+        """The inputs that word forms give."""
+        pieces, owners = self.pieces.encode(forms, context)
+        return {"pieces": pieces, "owners": owners}
+
+    def run(self, texts: Sequence[Ids], outputs: Sequence[str]) -> list[tuple[NDArray[Any], ...]]:
+        """The named outputs for each text."""
         places = defaultdict(list)
-        for place, (ids, _) in enumerate(encoded):
-            places[len(ids)].append(place)
+        for place, text in enumerate(texts):
+            places[tuple(len(text[name]) for name in self._inputs)].append(place)
         results: dict[int, tuple[NDArray[Any], ...]] = {}
-        for length, alike in places.items():
-            calls = min(len(alike), -(-length * len(alike) // _PIECES_PER_CALL))
+        for (length, *_), alike in places.items():
+            needed = -(-length * len(alike) // _PIECES_PER_CALL)
+            calls = len(alike) if self._alone else min(len(alike), needed)
             for batch in (alike[first::calls] for first in range(calls)):
-                arrays = (np.array([encoded[place][i] for place in batch], "int64") for i in (0, 1))
-                found = self._session.run(outputs, dict(zip(self._inputs, arrays, strict=False)))
+                feed = {n: np.array([texts[p][n] for p in batch], "int64") for n in self._inputs}
+                found = self._session.run(outputs, feed)
                 results.update(zip(batch, zip(*found, strict=True), strict=True))
         return [results[place] for place in range(len(texts))]

@@ -1,12 +1,27 @@
 """A small dependency parser on an encoder's lower layers, so that users need no spaCy."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from transformers import BertConfig, BertModel
 
+from deadpan.networks.batch import PADDING
+
 READS_LAYERS = (1, 3)
+MOST_WORDS = 128
 FARTHEST = 24
 """Distances beyond this many words share one bias."""
+
+
+def lower_states(layers: Sequence[Tensor]) -> Tensor:
+    """What the arc head reads of an encoder's hidden states, side by side."""
+    return torch.cat([layers[index] for index in READS_LAYERS], -1).detach()
+
+
+def arc_loss(arcs: Tensor, heads: Tensor) -> Tensor:
+    """Cross-entropy of the arc head's scores against padded heads (batch, words)."""
+    return nn.functional.cross_entropy(arcs.mT, heads, ignore_index=PADDING)
 
 
 class ArcHead(nn.Module):
@@ -22,7 +37,7 @@ class ArcHead(nn.Module):
             num_hidden_layers=2,
             num_attention_heads=4,
             intermediate_size=2 * width,
-            max_position_embeddings=128,
+            max_position_embeddings=MOST_WORDS,
             type_vocab_size=1,
             hidden_dropout_prob=0.0,
             attention_probs_dropout_prob=0.0,

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 import safetensors.torch
 from torch import nn
-from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers import AutoConfig, AutoModel
 
 from deadpan.errors import DeadpanError
 from deadpan.networks.adgcn import Adgcn
 from deadpan.networks.bilstm import BiLstmBaseline
 from deadpan.networks.contextual import ContextualSdAprr
 from deadpan.networks.dc_net import DcNet
-from deadpan.networks.exportable import Exportable
 from deadpan.networks.miarn import Miarn
 from deadpan.networks.nbow import Nbow
 from deadpan.networks.sardeck import Sardeck
@@ -50,10 +49,6 @@ class Architecture(NamedTuple):
     tunes_vectors: bool = False
 
 
-def _contextual(encoder: PreTrainedModel, layers: int) -> Exportable:
-    return Exportable(ContextualSdAprr(encoder, layers=layers))
-
-
 _BERT, _MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
 
 ARCHITECTURES = {
@@ -68,7 +63,7 @@ ARCHITECTURES = {
     "sd-aprr": Architecture(SdAprr, None, ("layers", "masking"), augmented=True, parsed=True),
     "sd-aprr-bert": Architecture(SdAprrBert, _BERT, augmented=True),
     "sd-aprr-contextual": Architecture(
-        _contextual, _MINILM, ("layers",), augmented=True, parsed=True
+        ContextualSdAprr, _MINILM, ("layers",), augmented=True, parsed=True
     ),
 }
 

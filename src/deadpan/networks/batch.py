@@ -13,12 +13,17 @@ MOST_PIECES = 512
 
 
 class Sample(NamedTuple):
-    """One passage: its pieces, the word that owns each, the words' heads, and side knowledge."""
+    """One passage: its pieces, the word that owns each, the words' heads, and side knowledge.
+
+    A tone network takes the added clause apart: a piece for each of its words, and their heads.
+    """
 
     pieces: Sequence[int]
     owners: Sequence[int]
     heads: Sequence[int] = ()
     knowledge: Sequence[int] = ()
+    clause: Sequence[int] = ()
+    clause_heads: Sequence[int] = ()
 
 
 class Batch(NamedTuple):
@@ -28,6 +33,8 @@ class Batch(NamedTuple):
     owners: Tensor
     heads: Tensor
     knowledge: Tensor
+    clause: Tensor
+    clause_heads: Tensor
     labels: Tensor | None = None
 
 
@@ -35,12 +42,15 @@ class Result(NamedTuple):
     """`logit` is (batch); `shares` of it and `masks` are (batch, words), where a design has them.
 
     `side_loss` is what a design adds to the cross-entropy when the batch has labels.
+    A tone network also gives the logits of `sentiment` (batch, 3) and `spans` (batch, words, 2, 3).
     """
 
     logit: Tensor
     shares: Tensor | None = None
     masks: Tensor | None = None
     side_loss: Tensor | float = 0.0
+    sentiment: Tensor | None = None
+    spans: Tensor | None = None
 
 
 def encode(

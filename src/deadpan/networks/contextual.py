@@ -1,29 +1,12 @@
-"""The bundled detectors: SD-APRR on a contextual encoder, and the encoder alone."""
+"""`sd-aprr-contextual`: SD-APRR on an encoder that reads the clause, and the encoder alone."""
 
-from typing import NamedTuple
-
-import torch
-from torch import Tensor, nn
+from torch import nn
 from transformers import PreTrainedModel
 
-from deadpan.networks.arc_head import READS_LAYERS, ArcHead
+from deadpan.networks.arc_head import ArcHead, arc_loss, lower_states
+from deadpan.networks.batch import Batch, Result, mean_readout
 from deadpan.networks.encoder import word_pooling
-from deadpan.networks.masked_graph import MaskedGraphLayer, adjacency
-
-
-class Output(NamedTuple):
-    """`logit` is (batch), `arcs` (batch, words, words) and the others (batch, words)."""
-
-    logit: Tensor
-    shares: Tensor
-    masks: Tensor | None = None
-    arcs: Tensor | None = None
-
-
-def _mean_readout(classifier: nn.Linear, states: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-    """A linear layer on the mean of the words, kept apart as each word's share of the logit."""
-    shares = classifier(states)[..., 0] * real / real.sum(1, keepdim=True)
-    return shares.sum(1), shares
+from deadpan.networks.masked_graph import MaskedGraphLayer, adjacency, through_layers
 
 
 class PlainEncoder(nn.Module):
@@ -34,11 +17,11 @@ class PlainEncoder(nn.Module):
         self.encoder = encoder
         self.classifier = nn.Linear(encoder.config.hidden_size, 1)
 
-    def forward(self, pieces: Tensor, owners: Tensor) -> Output:
-        """Both inputs are (batch, pieces), padded with 0 and -1."""
-        pooling = word_pooling(owners)
-        states = self.encoder(pieces, attention_mask=pieces != 0).last_hidden_state
-        return Output(*_mean_readout(self.classifier, pooling @ states, pooling.sum(-1) > 0))
+    def forward(self, batch: Batch) -> Result:
+        """One logit per passage, and each word's share of it."""
+        pooling = word_pooling(batch.owners)
+        found = self.encoder(batch.pieces.clamp(min=0), attention_mask=batch.pieces >= 0)
+        return mean_readout(self.classifier(pooling @ found.last_hidden_state), pooling.sum(-1) > 0)
 
 
 class ContextualSdAprr(nn.Module):
@@ -52,17 +35,17 @@ class ContextualSdAprr(nn.Module):
         self.graph = nn.ModuleList(MaskedGraphLayer(width) for _ in range(layers))
         self.classifier = nn.Linear(width, 1)
 
-    def forward(self, pieces: Tensor, owners: Tensor) -> Output:
-        """Both inputs are (batch, pieces), padded with 0 and -1."""
-        pooling = word_pooling(owners)
+    def forward(self, batch: Batch) -> Result:
+        """The logit, shares and masks. Heads in a batch with labels teach the arc head."""
+        pooling = word_pooling(batch.owners)
         real = pooling.sum(-1) > 0
-        layers = self.encoder(pieces, attention_mask=pieces != 0, output_hidden_states=True)
-        lower = torch.cat([layers.hidden_states[index] for index in READS_LAYERS], -1)
-        arcs = self.arcs(pooling @ lower.detach(), real)
+        layers = self.encoder(
+            batch.pieces.clamp(min=0), attention_mask=batch.pieces >= 0, output_hidden_states=True
+        ).hidden_states
+        arcs = self.arcs(pooling @ lower_states(layers), real)
         graph = adjacency(arcs.argmax(-1), real)
-        states = self.nodes(pooling @ layers.last_hidden_state)
-        mask = torch.ones_like(states[..., :1])
-        for layer in self.graph:
-            change, mask = layer(states, mask, graph)
-            states = states + change
-        return Output(*_mean_readout(self.classifier, states, real), mask[..., 0], arcs)
+        states, mask = through_layers(self.graph, self.nodes(pooling @ layers[-1]), graph)
+        result = mean_readout(self.classifier(states), real, mask[..., 0])
+        if batch.labels is None or not batch.heads.numel():
+            return result
+        return result._replace(side_loss=arc_loss(arcs, batch.heads))

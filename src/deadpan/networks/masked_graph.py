@@ -36,3 +36,12 @@ class MaskedGraphLayer(nn.Module):
         around = graph @ kept
         mask = self.gate(torch.cat([self.own(kept), self.neighbours(around)], -1)).sigmoid()
         return (mask * self.update(torch.cat([states, around], -1))).relu(), mask
+
+
+def through_layers(layers: nn.ModuleList, states: Tensor, graph: Tensor) -> tuple[Tensor, Tensor]:
+    """The states after masked layers with residual connections, and the last layer's mask."""
+    mask = torch.ones_like(states[..., :1])
+    for layer in layers:
+        change, mask = layer(states, mask, graph)
+        states = states + change
+    return states, mask

@@ -1,7 +1,7 @@
 """The public routes under /v1. They only translate to and from the library."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,10 +10,12 @@ from fastapi import APIRouter, Request, Response
 
 from deadpan.commonsense.model import Commonsense
 from deadpan.detection.detector import Detector
+from deadpan.detection.verdict import Verdict
 from deadpan.replies.responder import Responder
 from deadpan.server import schemas
 from deadpan.server.metrics import Metrics
 from deadpan.server.workers import Workers
+from deadpan.text.inputs import Turn, turns
 
 _REFUSALS = {
     400: "The body cannot be read as JSON.",
@@ -47,11 +49,15 @@ def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
     )
 
     async def answer(
-        name: str, verb: Callable[..., Any], body: schemas.TextsRequest, request: Request
+        name: str,
+        verb: Callable[..., Any],
+        texts: Sequence[object],
+        body: schemas.TextsRequest,
+        request: Request,
     ) -> Response:
-        handle = partial(verb, **body.model_dump(exclude={"texts", "model"}))
+        handle = partial(verb, **body.model_dump(exclude={"texts", "model", "context"}))
         records = await workers.map(
-            lambda text: json.dumps(handle(text).to_dict()), body.texts, request.is_disconnected
+            lambda text: json.dumps(handle(text).to_dict()), texts, request.is_disconnected
         )
         metrics.texts.labels(name).inc(len(records))
         return Response(f'{{"results": [{", ".join(records)}]}}', media_type="application/json")
@@ -60,16 +66,20 @@ def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
     async def detect(body: schemas.DetectRequest, request: Request) -> Response:
         """Say whether each text is sarcastic, and why."""
         detector = models.fast if body.model == "fast" else models.default
-        return await answer("detect", detector.detect, body, request)
+
+        def judge(turn: Turn, **options: float | None) -> Verdict:
+            return detector.detect(turn.text, context=turn.context, **options)
+
+        return await answer("detect", judge, list(turns(body.texts, body.context)), body, request)
 
     @router.post("/reply", response_model=schemas.ReplyResponse)
     async def reply(body: schemas.ReplyRequest, request: Request) -> Response:
         """Reply to each text with sarcasm, and say why the reply is sarcastic."""
-        return await answer("reply", models.responder.reply, body, request)
+        return await answer("reply", models.responder.reply, body.texts, body, request)
 
     @router.post("/infer", response_model=schemas.InferResponse)
     async def infer(body: schemas.InferRequest, request: Request) -> Response:
         """Infer what the person in each text needed, is like, feels and faces next."""
-        return await answer("infer", models.commonsense.infer, body, request)
+        return await answer("infer", models.commonsense.infer, body.texts, body, request)
 
     return router

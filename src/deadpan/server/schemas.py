@@ -51,6 +51,9 @@ class DetectRequest(TextsRequest):
     model: Literal["default", "fast"] = Field(
         "default", description="`default` is the model that the service was started with."
     )
+    context: list[Text | None] | Text | None = Field(
+        None, description="The message that each text answers, or one string for them all."
+    )
     threshold: Probability | None = Field(None, description="Flag from this probability.")
     base_rate: Annotated[float, Field(gt=0, lt=1)] | None = Field(
         None, description="Adjust probabilities to the share of sarcasm you expect."
@@ -119,6 +122,9 @@ class Verdict(Record):
     reaction: str | None = Field(examples=["annoyed"])
     explanation: str | None
     evidence: list[Evidence] | None
+    sentiment: Literal["negative", "neutral", "positive"] | None = Field(description="As meant.")
+    cue: str | None = Field(description="The insincere words of a sarcastic text.")
+    situation: str | None = Field(description="What the cue is said of.")
 
 
 class Reply(BaseModel):

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from starlette.requests import ClientDisconnect
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _TURN_SECONDS = 0.05
@@ -30,8 +31,8 @@ class Workers:
 
     async def map(
         self,
-        handle: Callable[[object], T],
-        texts: Sequence[object],
+        handle: Callable[[S], T],
+        texts: Sequence[S],
         abandoned: Callable[[], Awaitable[bool]],
     ) -> list[T]:
         """`handle` for each text, in order. Between turns, a job stops if it is `abandoned`."""

@@ -22,7 +22,8 @@ class Verb(Generic[R]):
     """Something done to each text, such as `detect`, with its options already chosen.
 
     Attributes:
-        many: gives one result per text, lazily and in order.
+        many: gives one result per text, lazily and in order. If the table has a column of
+            contexts, it gets them as `context`.
         columns: the flat result fields, without their prefix, and their types (`bool`, `int`,
             `float` or `str`). They include `warnings` and `error`.
         flatten: gives a result's value, or None, for each of the columns.
@@ -31,7 +32,7 @@ class Verb(Generic[R]):
     """
 
     name: str
-    many: Callable[[Iterable[object]], Iterator[R]]
+    many: Callable[..., Iterator[R]]
     columns: Mapping[str, type]
     flatten: Callable[[R], Mapping[str, Any]]
     settings: Mapping[str, object]
@@ -52,10 +53,16 @@ def text_of(cell: object) -> object:
     return cell_text(cell)
 
 
-def score(verb: Verb[R], rows: Iterable[Row], column: int) -> Iterator[Scored[R]]:
+def score(
+    verb: Verb[R], rows: Iterable[Row], column: int, context: int | None = None
+) -> Iterator[Scored[R]]:
     """Each row with the verb's result for its cell in `column`, lazily and in order."""
     behind, ahead = tee(rows)
-    results = verb.many(text_of(row[column]) for row in ahead)
+    options = {}
+    if context is not None:
+        ahead, beside = tee(ahead)
+        options["context"] = (text_of(row[context]) for row in beside)
+    results = verb.many((text_of(row[column]) for row in ahead), **options)
     for result, row in zip(results, behind, strict=True):
         yield Scored(row, verb.flatten(result), result)
 
@@ -76,6 +83,7 @@ class FileJob(Generic[R]):
         column: int,
         output: Path,
         *,
+        context: int | None = None,
         force: bool = False,
         verbatim: bool = False,
     ) -> None:
@@ -84,6 +92,7 @@ class FileJob(Generic[R]):
         self.resumed = self.escaped = 0
         self.notes: list[str] = []
         self._verb, self._table, self._column = verb, table, column
+        self._context = context
         self._path, self._force = output, force
         self._output = Output(output.name, table, verb.columns, force=force, verbatim=verbatim)
         if output.exists() and not output.is_file():
@@ -97,6 +106,7 @@ class FileJob(Generic[R]):
             "command": verb.name,
             "input": self._input_digest(),
             "text column": column,
+            "context column": context,
             "sheet, format or encoding": self._texts_digest(),
             "version of Deadpan": __version__,
             "--verbatim": verbatim,
@@ -131,7 +141,7 @@ class FileJob(Generic[R]):
             each(Scored(row, dict(zip(fields, saved, strict=True)), None))
         try:
             with self._journal.appending() as append:
-                for scored in score(self._verb, rows, self._column):
+                for scored in score(self._verb, rows, self._column, self._context):
                     append([scored.flat[field] for field in fields])
                     each(scored)
             self._refuse_changed_input()

@@ -139,7 +139,7 @@ class Tact:
 
     def news(self, forms: Sequence[str]) -> News:
         """The news in one passage's word forms."""
-        [(logits,)] = self._ranker.logits([forms], ["news"])
+        [(logits,)] = self._ranker.outputs([forms], ["news"])
         return News(*_softmax(logits).tolist())
 
     def scores(self, text: str) -> Scores | None:
@@ -148,7 +148,7 @@ class Tact:
         if warnings_for(text, words):
             return None
         wholes, parts = readings(text, words)
-        found = self._ranker.logits(wholes + parts, list(HEADS))
+        found = self._ranker.outputs(wholes + parts, list(HEADS))
         safety, categories, news = (np.array(head, np.float64) for head in zip(*found, strict=True))
         light, unclear, hurt = safety.T
         odds = hurt - np.logaddexp(light, unclear)

@@ -12,7 +12,7 @@ MOST_CONTEXT_PIECES = 40
 
 
 class Pieces:
-    """A WordPiece tokenizer applied word by word, so that every piece has a known owner."""
+    """A tokenizer applied word by word, so that every piece has a known owner."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         tokenizer.no_truncation()
@@ -20,7 +20,7 @@ class Pieces:
         self.tokenizer = tokenizer
         self._first, self._last = tokenizer.encode("").ids
         self._unknown = tokenizer.token_to_id("[UNK]") or 0
-        self._of_word = lru_cache(maxsize=1 << 15)(self._split)
+        self.of_word = lru_cache(maxsize=1 << 15)(self._split)
 
     def encode(
         self, forms: Sequence[str], context: Sequence[str] = ()
@@ -28,12 +28,12 @@ class Pieces:
         """Piece ids, and for each the index of its word (-1 for the context and the separators)."""
         ids, owners = [self._first], [-1]
         for index, form in enumerate(forms):
-            pieces = self._of_word(form)
+            pieces = self.of_word(form)
             ids += pieces
             owners += [index] * len(pieces)
         ids.append(self._last)
         if context:
-            before = [p for form in context[-MOST_CONTEXT_PIECES:] for p in self._of_word(form)]
+            before = [p for form in context[-MOST_CONTEXT_PIECES:] for p in self.of_word(form)]
             ids += [self._last, *before[-MOST_CONTEXT_PIECES:], self._last]
         return ids, owners + [-1] * (len(ids) - len(owners))
 

@@ -7,24 +7,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
 from deadpan.commonsense.ranker import BANK, SHORTLIST
 from deadpan.models.folder import NETWORK, TOKENIZER, write_folder
-from deadpan.networks.arc_head import FARTHEST, READS_LAYERS, ArcHead
 from deadpan.networks.contextual import ContextualSdAprr, PlainEncoder
 from deadpan.networks.ranker import SCALE, RankerNetwork
+from deadpan.networks.tone import ToneNetwork
 from deadpan.text.normalise import NORMALISATION
 from deadpan.text.pieces import Pieces
-from deadpan.training.onnx_graph import Graph
+from deadpan.training import onnx_heads
+from deadpan.training.onnx_graph import FLOAT, INT64, Graph
 from deadpan.training.scales import Inputs
 
-FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 UNCALIBRATED = {"slope": 1.0, "intercept": 0.0, "base_rate": 0.5, "length_penalty": 0.0}
 SAMPLES = 300
 """How many typical passages the int8 scales are fixed on."""
 
 Passages = Sequence[Sequence[str]]
+Exportable = ToneNetwork | ContextualSdAprr | PlainEncoder
+"""The networks that are saved as ONNX."""
 
 
 def export_ranker(
@@ -40,7 +41,7 @@ def export_ranker(
     states = g.encoder("pieces", "encoder", network.encoder.config)[-1]
     embedding = g.op("LpNormalization", g.total(states))
     outputs = {"embedding": (embedding, FLOAT)}
-    scaled = g.op("Mul", _axis(g, embedding, 1), g.constant(np.array(SCALE, np.float32)))
+    scaled = g.op("Mul", g.axis(embedding, 1), g.constant(np.array(SCALE, np.float32)))
     for head in network.heads:
         outputs[head] = (g.op("Flatten", g.exact_linear(scaled, f"heads.{head}")), FLOAT)
     for relation, phrases in banks.items():
@@ -49,14 +50,15 @@ def export_ranker(
         best, ids = g.ops("TopK", 2, chances, g.constant([min(SHORTLIST, len(phrases))]))
         outputs |= {f"{relation}.ids": (ids, INT64), f"{relation}.chances": (best, FLOAT)}
     files = {
-        NETWORK: g.serialise(outputs, _samples(pieces, typical, ["pieces"])),
+        NETWORK: g.serialise(["pieces"], outputs, _samples(pieces, typical, ["pieces"])),
         BANK: json.dumps(banks, indent=0).encode(),
     }
-    _write(path, {"kind": "commonsense", "architecture": "ranker", **details}, files, pieces)
+    manifest = {"kind": "commonsense", "architecture": "ranker", "normalisation": 1, **details}
+    _write(path, manifest, files, pieces)
 
 
 def export_detector(
-    network: ContextualSdAprr | PlainEncoder,
+    network: Exportable,
     pieces: Pieces,
     typical: Passages,
     path: Path,
@@ -64,36 +66,26 @@ def export_detector(
 ) -> None:
     """Write a detector. `details` adds to the manifest, and names its ranker if it has one.
 
-    `typical` holds passages as the network reads them, on which its int8 scales are fixed.
+    `typical` holds passages as the network reads them, on which its int8 scales are fixed. With
+    none, the scales follow each text: slower, but RoBERTa's few huge activations need it.
     """
     g = Graph(network)
+    tone = isinstance(network, ToneNetwork)
+    has_graph = isinstance(network, ContextualSdAprr) or (tone and network.graph is not None)
+    if tone and has_graph and typical:
+        raise ValueError("A tone network with a graph takes one text a call. Give no passages.")
     layers = g.encoder("pieces", "encoder", network.encoder.config)
-    # Words are padded to a number that the pieces decide, so that no other text has a say in it.
-    most = g.op("Sub", g.op("Gather", g.op("Shape", "owners"), g.constant(1)), g.constant(2))
-    if isinstance(network, ContextualSdAprr):
-        most = g.op("Min", most, g.constant(network.arcs.context.config.max_position_embeddings))
-    words = g.op("Range", g.constant(0), most, g.constant(1))
-    member = _as_float(g, g.op("Equal", _axis(g, words, 1), _axis(g, "owners", 1)))
-    sizes = g.op("ReduceSum", member, g.constant([-1]))
-    one = g.constant(np.ones(1, np.float32))
-    pooling, real = g.op("Div", member, g.op("Max", sizes, one)), g.op("Min", sizes, one)
-    count = g.total(real)
-    states = g.op("MatMul", pooling, layers[-1])
-    outputs = {}
-    if isinstance(network, ContextualSdAprr):
-        lower = g.op("Concat", *(layers[index] for index in READS_LAYERS), axis=-1)
-        narrow = g.op("MatMul", pooling, g.linear(lower, "arcs.narrow"))
-        heads = _heads(g, network.arcs, narrow, words, count)
-        graph = g.op("Mul", _links(g, heads, words), g.op("Mul", real, _transposed(g, real)))
-        states, mask = _graph_layers(g, network, g.linear(states, "nodes"), graph)
-        outputs = {"masks": (g.op("Gather", mask, g.constant(0), axis=2), FLOAT)}
-        outputs["heads"] = (heads, INT64)
-    scores = g.op("Flatten", g.op("Mul", g.exact_linear(states, "classifier"), real))
-    shares = g.op("Div", scores, count)
-    outputs |= {"logit": (g.total(shares), FLOAT), "weights": (shares, FLOAT)}
+    words = onnx_heads.words_of(g, alone=not typical, parsed=has_graph)
+    if isinstance(network, ToneNetwork):
+        outputs = onnx_heads.tone(g, network, layers, words)
+    else:
+        outputs = onnx_heads.contextual(g, network, layers, words)
+    names = [["encoder", "sd-aprr-contextual"], ["tone", "sd-aprr-tone"]]
     manifest = {
         "kind": "detector",
-        "architecture": "sd-aprr-contextual" if "heads" in outputs else "encoder",
+        "architecture": names[tone][has_graph],
+        "normalisation": NORMALISATION if tone else 1,
+        "one_at_a_time": not typical,
         "commonsense": None,
         "threshold": 0.5,
         "calibration": UNCALIBRATED,
@@ -101,8 +93,9 @@ def export_detector(
         "encoder": network.encoder.config.to_diff_dict(),
         **details,
     }
-    samples = _samples(pieces, typical, ["pieces", "owners"])
-    _write(path, manifest, {NETWORK: g.serialise(outputs, samples)}, pieces)
+    inputs = ["pieces", "owners"] + (["clause", "clause_heads"] if tone and has_graph else [])
+    files = {NETWORK: g.serialise(inputs, outputs, _samples(pieces, typical, inputs))}
+    _write(path, manifest, files, pieces)
 
 
 def _samples(pieces: Pieces, typical: Passages, names: list[str]) -> list[Inputs]:
@@ -112,62 +105,4 @@ def _samples(pieces: Pieces, typical: Passages, names: list[str]) -> list[Inputs
 
 
 def _write(path: Path, manifest: dict[str, Any], files: dict[str, bytes], pieces: Pieces) -> None:
-    files = {**files, TOKENIZER: pieces.tokenizer.to_str().encode()}
-    write_folder(path, {**manifest, "normalisation": NORMALISATION}, files)
-
-
-def _heads(g: Graph, arcs: ArcHead, narrow: str, words: str, count: str) -> str:
-    """`ArcHead.forward` from its first layer's output, then each word's best head."""
-    padded = g.op("Pad", narrow, g.constant([0, 1, 0, 0, 1, 0]))
-    before, after = (
-        g.op("Slice", padded, g.constant([start]), g.constant([end]), g.constant([1]))
-        for start, end in ((0, -2), (2, 1 << 30))
-    )
-    local = g.op(
-        "Relu", g.linear(g.op("Concat", before, narrow, after, axis=-1), "arcs.convolution")
-    )
-    lengths = g.op("Cast", g.op("Reshape", count, g.constant([-1])), to=TensorProto.INT32)
-    states = g.stack(g.op("Add", narrow, local), "arcs.context", arcs.context.config, lengths)[-1]
-    as_heads = _transposed(g, g.linear(states, "arcs.head"))
-    scores = g.op("MatMul", g.linear(states, "arcs.dependent"), as_heads)
-    scores = g.op("Mul", scores, g.constant(np.array(arcs.head.out_features**-0.5, np.float32)))
-    offset = g.op("Add", g.op("Sub", words, _axis(g, words, 1)), g.constant(FARTHEST))
-    offset = g.op("Clip", offset, g.constant(0), g.constant(2 * FARTHEST))
-    scores = g.op("Add", scores, g.op("Gather", g.weight("arcs.distance"), offset))
-    padding = _as_float(g, g.op("GreaterOrEqual", _as_float(g, words), _axis(g, count, 1)))
-    scores = g.op("Sub", scores, g.op("Mul", padding, g.constant(np.array(1e4, np.float32))))
-    return g.op("ArgMax", scores, axis=-1, keepdims=0)
-
-
-def _links(g: Graph, heads: str, words: str) -> str:
-    """`adjacency`, with the padding still in it."""
-    arcs = _as_float(g, g.op("Equal", _axis(g, heads, 2), words))
-    loops = _as_float(g, g.op("Equal", _axis(g, words, 1), words))
-    return g.op("Max", arcs, _transposed(g, arcs), loops)
-
-
-def _graph_layers(g: Graph, network: ContextualSdAprr, states: str, graph: str) -> tuple[str, str]:
-    """The residual `MaskedGraphLayer`s; gives the states and the last mask, as wide as they are."""
-    mask = g.constant(np.ones(1, np.float32))
-    for name in (f"graph.{index}" for index in range(len(network.graph))):
-        kept = g.op("Mul", mask, states)
-        around = g.op("MatMul", graph, kept)
-        both = g.linear(kept, f"{name}.own"), g.linear(around, f"{name}.neighbours")
-        gate = g.exact_linear(g.op("Concat", *both, axis=-1), f"{name}.gate")
-        # Widened first: Sigmoid may round the values left over from whole vectors differently.
-        mask = g.op("Sigmoid", g.op("Expand", gate, g.constant([network.nodes.out_features])))
-        change = g.linear(g.op("Concat", states, around, axis=-1), f"{name}.update")
-        states = g.op("Add", states, g.op("Relu", g.op("Mul", mask, change)))
-    return states, mask
-
-
-def _axis(g: Graph, x: str, place: int) -> str:
-    return g.op("Unsqueeze", x, g.constant([place]))
-
-
-def _transposed(g: Graph, x: str) -> str:
-    return g.op("Transpose", x, perm=[0, 2, 1])
-
-
-def _as_float(g: Graph, x: str) -> str:
-    return g.op("Cast", x, to=FLOAT)
+    write_folder(path, manifest, {**files, TOKENIZER: pieces.tokenizer.to_str().encode()})

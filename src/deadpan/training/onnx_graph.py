@@ -5,7 +5,7 @@ change. Writing the few operators directly always gives the fast graph. Activati
 (texts, length, width) throughout, and a call's texts all have the same length.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,10 @@ from deadpan.training import four_bits
 from deadpan.training.scales import Inputs, fix_scales
 
 Array = NDArray[Any]
+Outputs = dict[str, tuple[str, int]]
+"""Each output's name, with its value and type."""
 
+FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 _FUSED = {"Gelu", "MatMulIntegerToFloat", "QAttention"}
 _WEIGHT_LIMIT = 63  # seven bits ("reduce_range"), or sums overflow on processors without VNNI
 
@@ -29,13 +32,13 @@ class Graph:
     def __init__(self, network: nn.Module) -> None:
         self.weights = {k: v.detach().cpu().numpy() for k, v in network.state_dict().items()}
         self._nodes: list[Any] = []
-        self._constants: list[TensorProto] = []
+        self._constants: dict[str, TensorProto] = {}
 
     def constant(self, value: Array | Sequence[int] | int, name: str = "") -> str:
         """Store a value; Python integers become int64."""
         name = name or f"c{len(self._constants)}"
         array = np.asarray(value, dtype=getattr(value, "dtype", np.int64))
-        self._constants.append(numpy_helper.from_array(array, name))
+        self._constants[name] = numpy_helper.from_array(array, name)
         return name
 
     def weight(self, name: str) -> str:
@@ -52,6 +55,18 @@ class Graph:
     def op(self, kind: str, *inputs: str, **attributes: object) -> str:
         """Add an operator with one output."""
         return self.ops(kind, 1, *inputs, **attributes)[0]
+
+    def axis(self, x: str, place: int) -> str:
+        """`x` with a new axis of length 1."""
+        return self.op("Unsqueeze", x, self.constant([place]))
+
+    def transposed(self, x: str) -> str:
+        """`x` with its last two axes, of three, swapped."""
+        return self.op("Transpose", x, perm=[0, 2, 1])
+
+    def as_float(self, x: str) -> str:
+        """`x` in 32-bit floats."""
+        return self.op("Cast", x, to=FLOAT)
 
     def product(self, x: str, matrix: Array, bias: Array | None = None, name: str = "") -> str:
         """x @ matrix.T + bias in int8, for an (out, in) matrix."""
@@ -70,7 +85,7 @@ class Graph:
 
         A matrix product would pick its kernel, and so its rounding, by the number of texts.
         """
-        rows = self.op("Unsqueeze", x, self.constant([-2]))
+        rows = self.axis(x, -2)
         terms = self.op("Mul", rows, self.weight(f"{name}.weight"))
         total = self.op("ReduceSum", terms, self.constant([-1]), keepdims=0)
         return self.op("Add", total, self.weight(f"{name}.bias"))
@@ -88,7 +103,7 @@ class Graph:
             return self._unpacked(ids, packed, steps, name)
         scales = np.abs(table).max(1, keepdims=True).clip(1e-8) / 127
         stored = self.constant((table / scales).round().astype(np.int8), f"{name}.weight")
-        rows = self.op("Cast", self.op("Gather", stored, ids), to=TensorProto.FLOAT)
+        rows = self.as_float(self.op("Gather", stored, ids))
         return self.op("Mul", rows, self.op("Gather", self.constant(scales, f"{name}.scale"), ids))
 
     def encoder(self, pieces: str, name: str, config: PretrainedConfig) -> list[str]:
@@ -112,29 +127,28 @@ class Graph:
             states.append(self._layer(states[-1], f"{name}.encoder.layer.{index}", config, lengths))
         return states
 
-    def serialise(self, outputs: Mapping[str, tuple[str, int]], samples: Sequence[Inputs]) -> bytes:
-        """The finished model. `outputs` maps a name to a value and its type.
-
-        `samples` are typical inputs, one text each, on which the activations' scales are fixed.
-        """
-        shape = ["texts", "length"]
+    def serialise(
+        self, inputs: Sequence[str], outputs: Outputs, samples: Sequence[Inputs]
+    ) -> bytes:
+        """The finished model. The activations' scales are fixed on any `samples`, one text each."""
         renames = [helper.make_node("Identity", [v], [name]) for name, (v, _) in outputs.items()]
         graph = helper.make_graph(
             self._nodes + renames,
             "deadpan",
-            [helper.make_tensor_value_info(n, TensorProto.INT64, shape) for n in samples[0]],
+            [helper.make_tensor_value_info(n, INT64, ["texts", None]) for n in inputs],
             [helper.make_tensor_value_info(n, kind, None) for n, (_, kind) in outputs.items()],
-            self._constants,
+            list(self._constants.values()),
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=versions, ir_version=8)
-        fix_scales(model, samples)
+        if samples:
+            fix_scales(model, samples)
         return bytes(model.SerializeToString())
 
     def _unpacked(self, ids: str, packed: Array, steps: Array, name: str) -> str:
         """`four_bits.unpack`, for the rows that are looked up."""
         pairs, scales = (
-            self.op("Cast", self.op("Gather", stored, ids), to=TensorProto.FLOAT)
+            self.as_float(self.op("Gather", stored, ids))
             for stored in (
                 self.constant(packed, f"{name}.weight"),
                 self.constant(steps, f"{name}.scale"),

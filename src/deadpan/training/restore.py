@@ -8,10 +8,15 @@ from transformers import AutoConfig, AutoModel
 
 from deadpan.models.folder import NETWORK, ModelFolder
 from deadpan.networks.contextual import ContextualSdAprr, PlainEncoder
+from deadpan.networks.tone import ClauseGraph, ToneNetwork
+from deadpan.training import four_bits
+from deadpan.training.export import Exportable
 from deadpan.training.onnx_graph import _WEIGHT_LIMIT
 
+_FEW = 6  # a layer with no more outputs than this is stored in float
 
-def restore(folder: ModelFolder) -> ContextualSdAprr | PlainEncoder:
+
+def restore(folder: ModelFolder) -> Exportable:
     """The network that `export_detector` wrote, to within the rounding of its weights."""
     graph = onnx.load_from_string(folder.read(NETWORK)).graph
     stored = {
@@ -20,9 +25,14 @@ def restore(folder: ModelFolder) -> ContextualSdAprr | PlainEncoder:
     }
     config = AutoConfig.for_model(**folder.manifest["encoder"])
     encoder = AutoModel.from_config(config, add_pooling_layer=False)
-    network: ContextualSdAprr | PlainEncoder
-    if "nodes.bias" in stored:
-        layers = sum(name.endswith(".gate.bias") for name in stored)
+    layers = sum(name.endswith(".gate.bias") for name in stored)
+    network: Exportable
+    if "graph.nodes.bias" in stored:
+        width = len(stored["graph.nodes.bias"])
+        network = ToneNetwork(encoder, ClauseGraph(config.hidden_size, width, layers))
+    elif "spans.bias" in stored:
+        network = ToneNetwork(encoder)
+    elif "nodes.bias" in stored:
         network = ContextualSdAprr(encoder, len(stored["nodes.bias"]), layers)
     else:
         network = PlainEncoder(encoder)
@@ -39,7 +49,11 @@ def round_at_random(network: nn.Module, seed: int) -> None:
     """
     generator = torch.Generator().manual_seed(seed)
     for layer in network.modules():
-        if isinstance(layer, nn.Linear) and layer.weight.requires_grad and layer.out_features > 1:
+        if (
+            isinstance(layer, nn.Linear)
+            and layer.weight.requires_grad
+            and layer.out_features > _FEW
+        ):
             weight = layer.weight.data
             step = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / _WEIGHT_LIMIT
             codes = (weight / step + torch.rand(weight.shape, generator=generator)).floor()
@@ -54,14 +68,18 @@ def _parameter(name: str, old: Tensor, stored: dict[str, Tensor]) -> Tensor:
             ("query", "key", "value").index(module)
         ]
     if module == "position_embeddings":  # stored with the token type's embedding added
-        return stored[f"{parent}.positions"][0]
-    if module == "token_type_embeddings" or name.startswith("arcs.context.embeddings.word_"):
+        positions = stored[f"{parent}.positions"][0]  # RoBERTa's first rows are never read
+        return torch.cat([torch.zeros_like(old[len(positions) :]), positions])
+    if module == "token_type_embeddings" or "arcs.context.embeddings.word_" in name:
         return torch.zeros_like(old)
     return _as_float(name, stored)
 
 
 def _as_float(name: str, stored: dict[str, Tensor]) -> Tensor:
-    if stored[name].dtype != torch.int8:
+    if stored[name].is_floating_point():
         return stored[name]
-    scaled = stored[name] * stored[name.removesuffix("weight") + "scale"]
+    scales = stored[name.removesuffix("weight") + "scale"]
+    if stored[name].dtype == torch.uint8:
+        return torch.from_numpy(four_bits.unpack(stored[name].numpy(), scales.numpy()))
+    scaled = stored[name] * scales
     return scaled if "word_embeddings" in name else scaled.T

@@ -11,10 +11,9 @@ from transformers.utils import logging
 
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import TOKENIZER, ModelFolder
-from deadpan.networks.arc_head import READS_LAYERS
+from deadpan.networks.arc_head import READS_LAYERS, ArcHead
 from deadpan.networks.architectures import Architecture
 from deadpan.networks.contextual import ContextualSdAprr
-from deadpan.networks.exportable import Exportable
 from deadpan.networks.word_vectors import WordVectors
 from deadpan.text.pieces import Pieces
 from deadpan.training.epochs import Schedule
@@ -64,34 +63,37 @@ def start(settings: Settings, passages: Iterable[Forms], rows: int) -> Start:
 
 def _restored(base: ModelFolder, settings: Settings) -> Start:
     """The arc head and the layers it reads stay fixed, so the graph stays right without spaCy."""
-    inner = restore(base)
-    inner.encoder.embeddings.requires_grad_(False)
-    if isinstance(inner, ContextualSdAprr):
-        inner.arcs.requires_grad_(False)
+    network = restore(base)
+    network.encoder.embeddings.requires_grad_(False)
+    for arcs in (module for module in network.modules() if isinstance(module, ArcHead)):
+        arcs.requires_grad_(False)
         for index in range(max(READS_LAYERS)):
-            inner.encoder.get_submodule(f"encoder.layer.{index}").requires_grad_(False)
-    rates = {"": 3e-4, "inner.encoder": 1e-4}
+            network.encoder.get_submodule(f"encoder.layer.{index}").requires_grad_(False)
+    rates = {"": 3e-4, "encoder": _rate(network.encoder)}
     schedule = Schedule(rates, *settings.limits, batch_size=16, may_keep_start=True)
     was = base.manifest["calibration"]
     details = {
         "base": base.fingerprint,
         "trained_on": base.manifest["trained_on"],
-        "word_factors": base.manifest.get("word_factors", {}),
         "calibration": UNCALIBRATED | {"length_penalty": was["length_penalty"] / was["slope"]},
     }
     pieces = Pieces(Tokenizer.from_buffer(base.read(TOKENIZER)))
-    return Start(Exportable(inner), pieces, schedule, details)
+    return Start(network, pieces, schedule, details)
+
+
+def _rate(encoder: PreTrainedModel) -> float:
+    return 1e-4 if encoder.config.hidden_size <= _WIDEST_SMALL_ENCODER else 3e-5
 
 
 def _on_encoder(design: Architecture, settings: Settings) -> Start:
     name = str(settings.encoder or design.encoder)
     encoder, pieces = _pretrained(name)
     network = design.build(encoder, **settings.switches)
-    rate = 1e-4 if encoder.config.hidden_size <= _WIDEST_SMALL_ENCODER else 3e-5
-    if isinstance(network, Exportable):
+    rate = _rate(encoder)
+    if isinstance(network, ContextualSdAprr):
         _require_exportable(encoder, pieces, name)
         encoder.get_input_embeddings().requires_grad_(False)
-        rates = {"": 3e-4, "inner.encoder": rate, "inner.arcs": 1.5e-3}
+        rates = {"": 3e-4, "encoder": rate, "arcs": 1.5e-3}
         return Start(network, pieces, Schedule(rates, *settings.limits), {}, design.parsed)
     config = {**encoder.config.to_diff_dict(), "model_type": encoder.config.model_type}
     details = {"encoder": config, "switches": settings.switches}

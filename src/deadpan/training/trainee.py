@@ -14,13 +14,14 @@ from deadpan.commonsense.ranker import Ranker
 from deadpan.detection.background import CLAUSE, Background, Informant
 from deadpan.evaluation.datasets import Example
 from deadpan.models.folder import MANIFEST, TOKENIZER, write_folder
+from deadpan.models.manifest import Manifest
 from deadpan.networks.architectures import READS_WHOLE, WEIGHTS, save_weights
-from deadpan.networks.batch import encode
-from deadpan.networks.exportable import Exportable
-from deadpan.text.normalise import NORMALISATION, split_words
+from deadpan.networks.batch import Sample, encode
+from deadpan.networks.tone import ToneNetwork
+from deadpan.text.message import read_message
 from deadpan.text.windows import passages
 from deadpan.training.epochs import Item
-from deadpan.training.export import SAMPLES, UNCALIBRATED, export_detector
+from deadpan.training.export import SAMPLES, UNCALIBRATED, Exportable, export_detector
 from deadpan.training.memo import Forms, remembered
 from deadpan.training.restore import round_at_random
 from deadpan.training.settings import Settings
@@ -41,6 +42,9 @@ class Trainee:
         self.settings = settings
         self.informant = informant_for(settings)
         self._whole = READS_WHOLE * (settings.architecture not in (None, "sd-aprr-contextual"))
+        base = None if settings.architecture else settings.base_folder().checked(Manifest)
+        self._normalisation = base.normalisation if base else 1
+        self._fixes_scales = not (base and base.one_at_a_time)
         self.start = start(settings, self._words(train), len(train))
         self.network: nn.Module = self.start.network.to(
             "cuda" if torch.cuda.is_available() else "cpu"
@@ -51,10 +55,7 @@ class Trainee:
         texts = [self.passages(example.text) for example in examples]
         flat = [forms for text in texts for forms in text]
         found = self.backgrounds(flat)
-        samples = iter(
-            encode(self.start.pieces, [*forms, *background.added], heads, background.knowledge)
-            for forms, background, heads in zip(flat, found, self._heads(flat, found), strict=True)
-        )
+        samples = map(self._sample, flat, found, self._heads(flat, found))
         return [
             Item([next(samples) for _ in text], example.label)
             for text, example in zip(texts, examples, strict=True)
@@ -62,8 +63,8 @@ class Trainee:
 
     def passages(self, text: str) -> list[list[str]]:
         """A text's passages as `Detector` cuts them. One without words is read as a full stop."""
-        words = split_words(text).words
-        windows = [words] if len(words) <= self._whole else passages(text, words)
+        layout, words, *_ = read_message(text, self._normalisation)
+        windows = [words] if len(words) <= self._whole else passages(layout, words)
         return [[word.form for word in window] or ["."] for window in windows[:MOST_PASSAGES]]
 
     def backgrounds(self, flat: Sequence[Forms]) -> list[Background]:
@@ -76,7 +77,7 @@ class Trainee:
         with_effect, with_reaction = (name in relations for name in CLAUSE)
         return [
             Background(effect if with_effect else None, feeling if with_reaction else None, words)
-            for effect, feeling, words in found
+            for effect, feeling, words, *_ in found
         ]
 
     def save(self, path: Path, train: Sequence[Example], details: Mapping[str, Any]) -> None:
@@ -86,10 +87,10 @@ class Trainee:
         if isinstance(network, Exportable):
             if self.settings.architecture is None:
                 round_at_random(network, self.settings.seed)
-            spread = train[:: 1 + len(train) // SAMPLES]
+            spread = train[:: 1 + len(train) // SAMPLES] if self._fixes_scales else []
             flat = [forms for example in spread for forms in self.passages(example.text)]
             typical = [[*f, *b.added] for f, b in zip(flat, self.backgrounds(flat), strict=True)]
-            export_detector(network.inner, self.start.pieces, typical, path, details)
+            export_detector(network, self.start.pieces, typical, path, details)
             return
         manifest = {
             "kind": "detector",
@@ -97,11 +98,18 @@ class Trainee:
             "threshold": 0.5,
             "calibration": UNCALIBRATED,
             "reads_whole": self._whole,
-            "normalisation": NORMALISATION,
+            "normalisation": self._normalisation,
             **details,
         }
         tokenizer = self.start.pieces.tokenizer.to_str().encode()
         write_folder(path, manifest, {WEIGHTS: save_weights(network), TOKENIZER: tokenizer})
+
+    def _sample(self, forms: Forms, background: Background, heads: list[int]) -> Sample:
+        pieces = self.start.pieces
+        if not isinstance(self.network, ToneNetwork):
+            return encode(pieces, [*forms, *background.added], heads, background.knowledge)
+        clause, clause_heads = background.nodes(pieces)
+        return encode(pieces, forms)._replace(clause=clause, clause_heads=clause_heads)
 
     def _words(self, train: Sequence[Example]) -> Iterable[Forms]:
         flat = [forms for example in train for forms in self.passages(example.text)]
@@ -115,7 +123,7 @@ class Trainee:
 
         kind = "Parsing en_core_web_sm 3.8.0"
         clauses = [background.added for background in found]
-        if isinstance(self.network, Exportable):  # as the bundled model was taught
+        if isinstance(self.network, Exportable):  # its arc head sees the two apart
             return list(map(attach, *(remembered(kind, part, parse) for part in (flat, clauses))))
         return remembered(kind, [[*a, *b] for a, b in zip(flat, clauses, strict=True)], parse)
 
