@@ -1,15 +1,17 @@
 """The texts that the bundled detectors learn from, and how far each label is believed."""
 
 import random
+import re
 from functools import cache
 from typing import NamedTuple
 
+from deadpan.detection.tone import SENTIMENTS
 from deadpan.text.normalise import forms_of
 from recipes import OWN_DATA, public_data
 from recipes.customers import customers
+from recipes.detector.labels import marked_spans, ratings
 from recipes.sources import held_out_keys, read_csv, repair, short_key, training_rows, written_rows
 
-SENTIMENTS = ("negative", "neutral", "positive")
 CHANCES = (0.005, 0.03, 0.1, 0.22, 0.38, 0.55, 0.7, 0.82, 0.92, 0.985)  # of ratings 0 to 9
 
 # How far a source's own label counts against a language model's rating of the text.
@@ -23,9 +25,16 @@ WITH_CONTEXT = ("figlang-reddit", "figlang-twitter", "csc", "mustard")
 TRUST_WITH_CONTEXT = 0.5  # the rater saw no context, and the author had it
 SENTIMENT_SETS = ("tweeteval-sentiment", "dynasent")
 
+_BRACKETS = re.compile(r"[][{}]")
+_KINDS = {
+    "s": (0.95, "negative"), "n": (0.02, "negative"), "p": (0.005, "positive"),
+    "q": (0.005, "neutral"),
+}  # fmt: skip
+
 
 class Lesson(NamedTuple):
-    """A training text, and what is known of it. `sarcasm` is a probability."""
+    """A training text, and what is known of it. `sarcasm` is a probability, and `spans` holds the
+    offsets of the cue and then, if the text gives one, of the situation."""
 
     key: str
     text: str
@@ -33,13 +42,33 @@ class Lesson(NamedTuple):
     sarcasm: float | None = None
     sentiment: str | None = None
     context: str = ""
+    spans: tuple[tuple[int, int], ...] = ()
 
 
 @cache
 def lessons(source: str) -> list[Lesson]:
     """A public or model-written source's training texts, in a fixed random order."""
-    found = _sentiment(source) if source in SENTIMENT_SETS else _sarcasm(source)
+    read = {"sarc-main": _reddit, "support": _support} | dict.fromkeys(SENTIMENT_SETS, _sentiment)
+    found = read.get(source, _sarcasm)(source)
     return [each for each in found if each.key not in _held_out() and forms_of(each.text)]
+
+
+@cache
+def rated_customers(*rounds: int) -> list[Lesson]:
+    """The customers' texts that were rated in the given rounds, in the order of their keys."""
+    found = []
+    for key, text, _ in customers("train"):
+        if (rated := ratings().get(key)) and rated.round in rounds and key not in _held_out():
+            found.append(Lesson(key, text, "customers", CHANCES[rated.rating], rated.sentiment))
+    return list(map(with_spans, found))
+
+
+def with_spans(lesson: Lesson) -> Lesson:
+    """The lesson with its cue and situation, if they were marked."""
+    if not (marked := marked_spans().get(lesson.key)):
+        return lesson
+    sentiment = lesson.sentiment or ("negative" if marked.scornful else None)
+    return lesson._replace(spans=marked.spans, sentiment=sentiment)
 
 
 def _sarcasm(source: str) -> list[Lesson]:
@@ -48,11 +77,39 @@ def _sarcasm(source: str) -> list[Lesson]:
         key = short_key(text)
         context = _contexts(source).get(key, "") if rng.random() < 0.6 else ""
         trust = TRUST_WITH_CONTEXT if context else TRUST[source]
-        if trust == 1 or key in _ratings():
-            target = trust * CHANCES[-label] + (1 - trust) * _ratings().get(key, 0)
+        if trust == 1 or key in _post_ratings():
+            target = trust * CHANCES[-label] + (1 - trust) * _post_ratings().get(key, 0)
             sentiment = "positive" if source == "happydb" else _triples().get(key)
             found.append(Lesson(key, text, source, target, sentiment, context))
     return found
+
+
+def _reddit(source: str) -> list[Lesson]:
+    """Replies with their context. They have no rating, and some are sarcastic without their tag."""
+    found = (
+        Lesson(
+            short_key(text := repair(row["text"])),
+            text,
+            source,
+            0.85 if row["label"] == "1" else 0.1,
+            context=repair(row["context"]),
+        )
+        for row in read_csv(public_data() / "sarcasm" / f"{source}.csv")
+    )
+    return sorted(found, key=lambda lesson: lesson.key)
+
+
+def _support(source: str) -> list[Lesson]:
+    """Model-written messages to companies. A sarcastic one has its [cue] and {situation} marked."""
+    found = {}
+    for path in sorted((OWN_DATA / source).glob("*.tsv")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            kind, marked = line.split("\t")
+            text = _BRACKETS.sub("", marked)
+            ends = {mark[0]: mark.start() - n for n, mark in enumerate(_BRACKETS.finditer(marked))}
+            spans = tuple((ends[a], ends[b]) for a, b in ("[]", "{}") if a in ends)
+            found[text] = Lesson(short_key(text), text, source, *_KINDS[kind], spans=spans)
+    return sorted(found.values(), key=lambda lesson: lesson.key)
 
 
 def _sentiment(source: str) -> list[Lesson]:
@@ -66,7 +123,7 @@ def _sentiment(source: str) -> list[Lesson]:
 
 
 @cache
-def _ratings() -> dict[str, float]:
+def _post_ratings() -> dict[str, float]:
     return {row["key"]: CHANCES[int(row["rating"])] for row in read_csv(OWN_DATA / "ratings.csv")}
 
 

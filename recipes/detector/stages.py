@@ -1,21 +1,91 @@
 """What each stage of training reads, and at what rate."""
 
+import random
+from collections.abc import Callable
 from typing import NamedTuple
 
+from recipes.detector.composed import composed
+from recipes.detector.lessons import Lesson, lessons, rated_customers, with_spans
 
-class Stage(NamedTuple):
-    """`rows` gives a slice of each source. `rate` is the encoder's peak, and `left` the share of
-    it that is left at the end."""
-
-    rows: dict[str, slice]
-    rate: float
-    left: float
-
-
-_GENERAL = {
+# Rows of each source in the first stage. Later stages go on to the rows after them.
+GENERAL = {
     "isarcasmeval": 5000, "ghosh": 5000, "ptacek": 2500, "sarc-politics": 1200, "sign": 800,
     "figlang-twitter": 1000, "figlang-reddit": 1000, "csc": 400, "plain-goemotions": 1800,
     "plain-banking77": 400, "plain-clinc150": 300, "happydb": 400, "isear": 200, "contrast": 2400,
     "singles": 600, "posts": 3000, "tweeteval-sentiment": 2200, "dynasent": 1500,
 }  # fmt: skip
-GENERAL = Stage({source: slice(count) for source, count in _GENERAL.items()}, 7e-5, 0.55)
+_LATER_SHARE = 0.25
+_SHORT = 200  # characters
+
+
+class Stage(NamedTuple):
+    """`rate` is the encoder's peak, and `left` the share of it that is left at the end."""
+
+    lessons: Callable[[random.Random], list[Lesson]]
+    rate: float
+    left: float
+
+
+def general(turn: int, share: float = _LATER_SHARE) -> list[Lesson]:
+    """Posts, everyday texts and sentiment. Each turn after the first gives rows not seen before."""
+    found = []
+    for source, count in GENERAL.items():
+        size = round(count * share) if turn else count
+        start = count + (turn - 1) * round(count * _LATER_SHARE) if turn else 0
+        found += lessons(source)[start : start + size]
+    return found
+
+
+def _marked_posts() -> list[Lesson]:
+    every = (with_spans(each) for source in GENERAL for each in lessons(source))
+    return [each for each in every if each.spans]
+
+
+def _snarky(*rounds: int) -> list[Lesson]:
+    """The customers who are sarcastic, or might be."""
+    return [each for each in rated_customers(*rounds) if each.sarcasm > 0.05]
+
+
+def _plain(rng: random.Random, count: int, *rounds: int) -> list[Lesson]:
+    """Sincere customers. Short ones teach more for their cost, so they are drawn more often."""
+    plain = [each for each in rated_customers(*rounds) if each.sarcasm <= 0.05]
+    return sorted(plain, key=lambda each: rng.random() * max(len(each.text), _SHORT / 2))[:count]
+
+
+def _with_variations(found: list[Lesson], count: int, rng: random.Random) -> list[Lesson]:
+    return found + composed([*lessons("support"), *rated_customers(1, 2)], count, rng)
+
+
+def _customers(rng: random.Random) -> list[Lesson]:
+    found = general(1) + _marked_posts() + lessons("support") + lessons("sarc-main")[:1000]
+    return _with_variations(found + _snarky(1, 2) + _plain(rng, 6500, 1, 2), 300, rng)
+
+
+def _final(rng: random.Random) -> list[Lesson]:
+    found = general(2) + lessons("isarcasmeval") + lessons("sarc-main")[1000:1800]
+    found += rng.sample(_marked_posts(), 1200) + rng.sample(lessons("support"), 2500)
+    found += _snarky(1, 2, 3) + _plain(rng, 2000, 1, 2) + _plain(rng, 3500, 3)
+    return _with_variations(found, 400, rng)
+
+
+def _everything(rng: random.Random) -> list[Lesson]:
+    found = [with_spans(each) for source in GENERAL for each in lessons(source)[:20_000]]
+    return _with_variations(found + lessons("support") + rated_customers(1, 2), 1000, rng)
+
+
+def _mostly_customers(rng: random.Random) -> list[Lesson]:
+    found = general(0) + _marked_posts() + lessons("support") * 2 + _snarky(1, 2, 3) * 2
+    return _with_variations(found + _plain(rng, 14_000, 1, 2, 3), 1500, rng)
+
+
+STAGES = {
+    "default": {
+        "general": Stage(lambda _: general(0), 7e-5, 0.55),
+        "customers": Stage(_customers, 6e-5, 0.5),
+        "final": Stage(_final, 4e-5, 0.0),
+    },
+    "fast": {
+        "broad": Stage(_everything, 3e-4, 0.4),
+        "final": Stage(_mostly_customers, 2e-4, 0.0),
+    },
+}

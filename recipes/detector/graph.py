@@ -1,0 +1,133 @@
+"""Put SD-APRR's graph on the trained default: `python -m recipes.detector.graph [arcs]`.
+
+The encoder stays fixed, so its states are computed once. The arc head reads layers that never
+train, so `arcs` can run beside the encoder's training. The graph learns on texts that the encoder
+has not seen, where its errors are typical, once with the clause and once without.
+"""
+
+import random
+import sys
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from deadpan.commonsense.loading import load_commonsense
+from deadpan.detection.background import Informant
+from deadpan.networks.arc_head import arc_loss
+from deadpan.networks.batch import Sample, collate, mean
+from deadpan.networks.tone import ClauseGraph, ToneNetwork
+from deadpan.text.dependencies import parse
+from deadpan.text.pieces import Pieces
+from deadpan.training.export import export_detector
+from deadpan.training.loop import fit, length_batches, pad
+from recipes import RUNS, start_log
+from recipes.detector.lessons import Lesson, rated_customers
+from recipes.detector.rows import Row, row_of
+from recipes.detector.stages import STAGES, general
+from recipes.detector.train import FROZEN_LAYERS, new_network, trained, trained_on
+
+ARC_EPOCHS, GRAPH_EPOCHS = 4, 2
+GRAPH_CUSTOMERS = 1200
+
+
+class Read(NamedTuple):
+    """A batch of rows, and the fixed encoder's states (batch, words, width) for them."""
+
+    rows: list[Row]
+    states: Tensor
+    real: Tensor
+    heads: Tensor
+
+
+def batches_of(chosen: list[Lesson], pieces: Pieces) -> list[list[Row]]:
+    """The lessons that have a chance of sarcasm, batched by length."""
+    rng = random.Random(0)
+    rows = (row_of(each, pieces, rng) for each in chosen if each.sarcasm is not None)
+    return length_batches([row for row in rows if row], Row.length, 32, rng)
+
+
+def with_arcs() -> ClauseGraph:
+    """A graph whose arc head has learnt spaCy's heads."""
+    network, pieces = new_network("default")
+    network.graph = graph = ClauseGraph(network.encoder.config.hidden_size)
+    checkpoint = RUNS / "default-arcs.pt"
+    if checkpoint.with_suffix(".done").exists():
+        graph.arcs.load_state_dict(torch.load(checkpoint)["network"])
+        return graph
+    del network.encoder.encoder.layer[FROZEN_LAYERS:]
+    chosen = [each._replace(context="") for each in general(1, 0.5) + rated_customers(1)[:3500]]
+    read = []
+    for rows in batches_of(chosen, pieces):
+        with torch.no_grad():
+            _, lower, real = network.read(collate([row.sample for row in rows]))
+        read.append(Read(rows, lower.half(), real, pad(list(parse([r.forms for r in rows])), -1)))
+
+    def loss(batch: Read) -> Tensor:
+        return arc_loss(graph.arcs(batch.states.float(), batch.real), batch.heads)
+
+    fit(graph.arcs, read * ARC_EPOCHS, loss, {"": 1.5e-3}, checkpoint)
+    checkpoint.with_suffix(".done").touch()
+    return graph
+
+
+def unseen(network: ToneNetwork, pieces: Pieces) -> list[Read]:
+    """Texts that no stage read, through the encoder and the arc head."""
+    stages = STAGES["default"].items()
+    seen = {each.key for name, stage in stages for each in stage.lessons(random.Random(name))}
+    posts, others = (
+        [each for each in part if each.key not in seen]
+        for part in (general(3, 0.2), rated_customers(1, 2, 3))
+    )
+    short = [each for each in others if len(each.text) < 250]
+    read = []
+    for rows in batches_of(posts + short[:GRAPH_CUSTOMERS], pieces):
+        with torch.no_grad():
+            states, lower, real = network.read(collate([row.sample for row in rows]))
+            read.append(Read(rows, states, real, network.graph.arcs(lower, real).argmax(-1)))
+    return read
+
+
+def train_graph(
+    network: ToneNetwork, pieces: Pieces, read: list[Read], informant: Informant, name: str
+) -> None:
+    """Train fresh masked layers. Their gates are slow, or each becomes one switch for a text."""
+    torch.manual_seed(0)
+    graph = ClauseGraph(network.encoder.config.hidden_size)
+    graph.arcs, network.graph = network.graph.arcs.requires_grad_(False), graph
+    torch.nn.init.zeros_(graph.classifier.weight)
+
+    def with_clauses(batch: Read) -> tuple[Read, list[Sample]]:
+        found = informant.backgrounds([row.forms for row in batch.rows])
+        return batch, [Sample((), (), (), (), *each.nodes(pieces)) for each in found]
+
+    def loss(given: tuple[Read, list[Sample]]) -> Tensor:
+        (rows, states, real, heads), clauses = given[0], collate(given[1])
+        with torch.no_grad():
+            own = network.classifier(mean(states, real))[:, 0]
+        added = graph(states, heads, real, network.clause(clauses), clauses).logit
+        return binary_cross_entropy_with_logits(own + added, torch.tensor([r.sarcasm for r in rows]))
+
+    rates = {"": 3e-4} | {f"layers.{index}.gate": 1e-4 for index in range(len(graph.layers))}
+    fit(graph, list(map(with_clauses, read)) * GRAPH_EPOCHS, loss, rates, RUNS / f"{name}-graph.pt")
+
+
+def main(only: str = "") -> None:
+    """Write `default` and its ablation `unaugmented` under the runs folder, uncalibrated."""
+    start_log()
+    graph = with_arcs()
+    if only == "arcs":
+        return
+    network, pieces = trained("default")
+    network.graph = graph.eval()
+    read, ranker = unseen(network, pieces), load_commonsense()
+    entry = {"path": "../ranker", "fingerprint": ranker.fingerprint}
+    for name, model in (("default", ranker), ("unaugmented", None)):
+        train_graph(network, pieces, read, Informant(model), name)
+        details = {"trained_on": trained_on("default"), "commonsense": model and entry}
+        export_detector(network, pieces, [], RUNS / name, details)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
