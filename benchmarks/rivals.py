@@ -37,7 +37,9 @@ def roberta_int8() -> Scorer:
     first = g.op("Gather", g.encoder("pieces", "roberta", model.config)[-1], g.constant(0), axis=1)
     logits = g.linear(g.op("Tanh", g.linear(first, "classifier.dense")), "classifier.out_proj")
     sample = {"pieces": np.array(tokenizer(["Love waiting an hour for a pizza."])["input_ids"])}
-    session = open_session(g.serialise({"logits": (logits, TensorProto.FLOAT)}, [sample]))
+    session = open_session(
+        g.serialise(["pieces"], {"logits": (logits, TensorProto.FLOAT)}, [sample])
+    )
 
     def run(pieces: object) -> object:
         return session.run(None, {"pieces": np.array([pieces])})

@@ -16,8 +16,8 @@ from deadpan.evaluation.datasets import load_dataset
 from deadpan.text.batches import usable_cores
 
 DEADPAN_RUNS = {
-    "Deadpan": (15_000, []),
-    "Deadpan, one worker": (7_500, ["--workers", 1]),
+    "Deadpan": (4000, []),
+    "Deadpan, one worker": (2000, ["--workers", 1]),
     "Deadpan, fast": (39_000, ["--model", "fast"]),
 }
 

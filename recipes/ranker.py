@@ -43,7 +43,11 @@ from recipes.tact.messages import messages
 WIDTH = 192
 LONGEST = 56
 CONSENSUS = {"xNeed": 1.5, "xEffect": 1.5}  # powers of the word overlap, chosen on dev
-HEAD_WEIGHTS = {"safety": 6.0, "category": 1.5, "news": 4.0}  # a bank's loss is several times theirs
+HEAD_WEIGHTS = {
+    "safety": 6.0,
+    "category": 1.5,
+    "news": 4.0,
+}  # a bank's loss is several times theirs
 
 
 class Stage(NamedTuple):
@@ -114,7 +118,9 @@ def loss(network: RankerNetwork, batch: list[Row]) -> Tensor:
     total = embedding.sum() * 0
     for task in TASKS:
         asked = [index for index, (_, targets, _) in enumerate(batch) if targets.get(task)]
-        wanted = [(n, *hit) for n, index in enumerate(asked) for hit in batch[index][1][task].items()]
+        wanted = [
+            (n, *hit) for n, index in enumerate(asked) for hit in batch[index][1][task].items()
+        ]
         if wanted:
             rows, answers, weights = map(torch.tensor, zip(*wanted, strict=True))
             chances = network(embedding[asked], task).log_softmax(-1)[rows, answers]

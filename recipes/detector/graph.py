@@ -107,7 +107,9 @@ def train_graph(
         with torch.no_grad():
             own = network.classifier(mean(states, real))[:, 0]
         added = graph(states, heads, real, network.clause(clauses), clauses).logit
-        return binary_cross_entropy_with_logits(own + added, torch.tensor([r.sarcasm for r in rows]))
+        return binary_cross_entropy_with_logits(
+            own + added, torch.tensor([r.sarcasm for r in rows])
+        )
 
     rates = {"": 3e-4} | {f"layers.{index}.gate": 1e-4 for index in range(len(graph.layers))}
     fit(graph, list(map(with_clauses, read)) * GRAPH_EPOCHS, loss, rates, RUNS / f"{name}-graph.pt")

@@ -77,10 +77,7 @@ def run(
         table = stack.enter_context(_table(call))
         say(*table.notes)
         column = table.text_column(call.text_column)
-        context = None
-        if call.context_column is not None:
-            context = table.find_column(call.context_column, option="--context-column")
-            verb.many([], context=[])
+        context = _context_column(verb, table, call.context_column)
         watcher = watch(table, column) if watch else None
         show = _printer(call.as_json, None if call.output else render)
         job = None
@@ -115,6 +112,13 @@ def run(
     if call.input is not None or job:
         say(_summary(counts, share) + (f" Wrote {call.output}." if job else ""))
         say(*filter(None, [first_error, _escapes(job.escaped if job else 0)]))
+
+
+def _context_column(verb: Verb[R], table: Table, name: str | None) -> int | None:
+    if name is None:
+        return None
+    verb.many([], context=[])  # a model that reads no context fails here
+    return table.find_column(name, option="--context-column")
 
 
 def _escapes(count: int) -> str:
