@@ -78,6 +78,13 @@ def test_two_executors_give_the_records_of_a_local_run(spark, tmp_path, monkeypa
     assert [path.name.split("-")[1] for path in tmp_path.iterdir()] == one_load_on_each_executor
 
 
+def test_a_column_gives_the_contexts(spark):
+    rows = [("Great, thanks.", "Your parcel is lost."), ("Great, thanks.", None)]
+    scored = detect(spark.createDataFrame(rows, "text string, a string"), context="a", model="fast")
+    local = (Detector.load("fast").detect(text, context=context) for text, context in rows)
+    assert [row.deadpan_probability for row in scored.collect()] == [v.probability for v in local]
+
+
 def test_wrong_calls_fail_on_the_driver(spark):
     frame = spark.createDataFrame([], "id long, text string")
     for options, message in [

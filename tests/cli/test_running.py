@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from deadpan import Commonsense, Detector, Evidence, Verdict, __version__
 from deadpan.cli import app
 from deadpan.cli.detect import render
+from deadpan.cli.terminal import Pace
 
 TEXTS = ["Oh great, another delay #sarcasm", "", "NA", "The parcel arrived on Tuesday."]
 COMMAND = [sys.executable, "-m", "deadpan", "detect"]
@@ -176,3 +177,25 @@ def test_running_out_of_room_gets_one_line_and_loses_nothing(tmp_path, name):
     assert re.fullmatch(f"deadpan: .*{name}: File too large.*\n", errors)
     assert not (tmp_path / name).exists()
     assert "Resuming after row 1" in deadpan("detect", *arguments).stderr
+
+
+def test_a_context_column_reaches_the_detector_and_the_file(tmp_path):
+    (tmp_path / "in.csv").write_text("text,before\nGreat thanks,We lost your bag\nGreat thanks,\n")
+    verdicts = Detector.load("fast").detect_many(
+        ["Great thanks"] * 2, context=["We lost your bag", None]
+    )
+    expected = [verdict.probability for verdict in verdicts]
+    options = "detect", "--model", "fast", "-i", tmp_path / "in.csv", "--context-column", "before"
+    printed = records(deadpan(*options, "--json", "-o", tmp_path / "out.jsonl").stdout)
+    written = records((tmp_path / "out.jsonl").read_text())
+    assert [row["probability"] for row in printed] == expected
+    assert [row["deadpan_probability"] for row in written] == expected
+
+
+@pytest.mark.parametrize(("rows", "times"), [(10**9, 1), (3, 0)])
+def test_advice_is_given_once_and_only_for_a_long_job(monkeypatch, capsys, rows, times):
+    monkeypatch.setattr("deadpan.cli.terminal.time.monotonic", iter(range(0, 99, 11)).__next__)
+    pace = Pace(rows, "Try screened.")
+    for _ in range(3):
+        pace.step()
+    assert capsys.readouterr().err.count("Try screened.") == times

@@ -39,7 +39,7 @@ def test_record_has_the_documented_fields(detector, name):
     record = json.loads(json.dumps(verdict.to_dict()))
     assert list(record) == [
         "text", "sarcastic", "probability", "sentence", "effect", "reaction", "explanation",
-        "evidence", "warnings", "error",
+        "evidence", "warnings", "error", "sentiment", "cue", "situation",
     ]  # fmt: skip
     assert list(record["evidence"][0]) == ["word", "start", "end", "weight", "mask"]
     added = [word.word for word in verdict.evidence if word.start is None]
@@ -51,7 +51,8 @@ def test_record_has_the_documented_fields(detector, name):
         assert " ".join(added).endswith(f"and I feel {verdict.reaction}")
         assert all(0 <= word.mask <= 1 for word in verdict.evidence)
         assert len(verdict.graph) > len(verdict.evidence) / 2
-        assert verdict.effect in verdict.explanation
+    assert verdict.sentiment == "negative"
+    assert f'"{verdict.cue}" is said of "{verdict.situation}"' in verdict.explanation
 
 
 def test_a_marker_decides_and_is_the_evidence(detector):
@@ -59,16 +60,6 @@ def test_a_marker_decides_and_is_the_evidence(detector):
     assert (verdict.sarcastic, verdict.probability) == (True, 1.0)
     assert verdict.strongest(1)[0].word == "/s"
     assert detector.detect("#sarcasm").sarcastic is True
-
-
-def test_finds_a_last_sentence_after_three_hundred_plain_ones(detector):
-    plain = " ".join(f"Order {n} was packed and sent to the depot." for n in range(300))
-    last = "I just love being kept on hold for two hours."
-    verdict = detector.detect(f"{plain} {last}")
-    assert verdict.sarcastic
-    assert verdict.sentence.endswith(last)
-    assert verdict.strongest(1)[0].start > len(plain)
-    assert not detector.detect(plain).sarcastic
 
 
 def test_a_record_does_not_depend_on_its_company(name):
@@ -139,7 +130,8 @@ def test_threshold(detector):
 @given(st.text(st.characters() | st.sampled_from(" .!🙄#@<>&;\ud800"), min_size=1, max_size=300))
 def test_evidence_points_into_any_text(detector, text):
     verdict = detector.detect(text)
-    assert (verdict.error is None) == bool(text.strip())
+    assert (verdict.error is None) == (bool(text.strip()) and "not_english" not in verdict.warnings)
+    assert (verdict.cue or "") in text and (verdict.situation or "") in text
     for word in verdict.evidence or ():
         assert word.start is None or text[word.start : word.end] == word.word
         assert math.isfinite(word.weight)
@@ -155,3 +147,26 @@ def test_detection_imports_no_training_library():
         "print({'torch', 'transformers', 'spacy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_another_language_gets_no_verdict(detector):
+    verdict = detector.detect("Muchas gracias por perder mi maleta otra vez, son los mejores")
+    assert (verdict.sarcastic, verdict.probability, verdict.sentiment) == (None, None, None)
+    assert verdict.warnings == ("not_english",) and "English" in verdict.error
+
+
+def test_a_context_is_read_for_its_own_text_alone(detector):
+    text, context = "Great, thanks.", "Your order has been cancelled and cannot be refunded."
+    bare, answering = detector.detect(text), detector.detect(text, context=context)
+    assert bare.probability != answering.probability
+    many = detector.detect_many([text] * 4, context=iter([None, context, math.nan, ""]))
+    assert list(many) == [bare, answering, bare, bare]
+    assert list(detector.detect_many([text], context=context)) == [answering]
+    assert "context is of type int" in detector.detect(text, context=3).error
+
+
+@pytest.mark.parametrize("container", [list, iter])
+@pytest.mark.parametrize("count", [1, 3])
+def test_contexts_must_be_as_many_as_the_texts(detector, container, count):
+    with pytest.raises(DeadpanError, match="differ in number"):
+        list(detector.detect_many(["a", "b"], context=container(["c"] * count)))

@@ -38,3 +38,13 @@ def test_polars_gets_typed_columns_even_with_no_rows(detector):
 def test_wrong_frames_are_refused(detector, frame, message):
     with pytest.raises(DeadpanError, match=message):
         detector.detect_frame(frame)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_column_gives_the_contexts(detector, library):
+    contexts = ["We lost your bag.", None]
+    frame = library.DataFrame({"text": ["Great, thanks."] * 2, "before": contexts})
+    expected = [detector.detect("Great, thanks.", context=each).probability for each in contexts]
+    assert list(detector.detect_frame(frame, context="before")["deadpan_probability"]) == expected
+    with pytest.raises(DeadpanError, match="'after'"):
+        detector.detect_frame(frame, context="after")

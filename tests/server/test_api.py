@@ -18,6 +18,7 @@ TEXTS = ["Oh great, another delay 🙃", "", None, "I missed my train", "My moth
     [
         ("detect", "default", {}),
         ("detect", "fast", {"threshold": 0, "base_rate": 0.1}),
+        ("detect", "fast", {"context": "Your parcel is lost."}),
         ("reply", "responder", {}),
         ("reply", "responder", {"style": "paper", "relation": "xAttr", "seed": 3, "tact": False}),
         ("reply", "responder", {"fallback": True, "avoid": ["{opposite}"]}),
@@ -31,6 +32,13 @@ def test_results_are_the_librarys_records(service, models, verb, model, options)
     assert answer == {"results": expected}
     described = getattr(schemas, f"{verb.title()}Response")
     assert described.model_validate(answer).model_dump() == answer
+
+
+def test_each_text_may_have_its_own_context(service, models):
+    texts, contexts = ["Great, thanks."] * 2, ["Your parcel is lost.", None]
+    expected = [each.to_dict() for each in models.default.detect_many(texts, context=contexts)]
+    assert service.post("/v1/detect", texts=texts, context=contexts).json == {"results": expected}
+    assert service.post("/v1/detect", texts=texts, context=["one"]).status == 422
 
 
 def test_a_whole_number_may_have_a_point(service):

@@ -99,8 +99,9 @@ def test_a_marker_counts_only_where_it_is_used(text, marked):
 
 
 BITS = (
-    "Hi,", "\n", "\r\n", "> ", "Thanks,", "Kim", "Regards", " ", "word", r"\n", r"\xe2\x80", r"\x99",
-    r"\ud83d", "<U+1F644>", ":tada:", "â€™", "On x wrote:", "b'", "'", "/s", "\u200d", "🙄", "--",
+    "Hi,", "\n", "\r\n", "> ", "Thanks,", "Kim", "Regards", " ", "word", r"\n", r"\xe2\x80",
+    r"\x99", r"\ud83d", "<U+1F644>", ":tada:", "â€™", "On x wrote:", "b'", "'", "/s",
+    "\u200d", "🙄", "--",
 )  # fmt: skip
 
 

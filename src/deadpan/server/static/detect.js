@@ -28,7 +28,7 @@ function update(pause) {
 }
 
 function card(verdict) {
-  const { sarcastic, probability, threshold, effect, reaction } = verdict;
+  const { sarcastic, probability, threshold, effect, reaction, sentiment } = verdict;
   const inference = (name, phrase) => html("div", {}, html("dt", {}, name), html("dd", {}, phrase));
   return html("article.card", {},
     html(`div.verdict.${tone(sarcastic)}`, {},
@@ -44,7 +44,8 @@ function card(verdict) {
         html("span.sarcastic", {}, "speaks for sarcasm"),
         html("span.sincere", {}, "speaks against it")),
       html("p", {}, verdict.explanation)),
-    (effect || reaction) && html("dl.inferred", {},
+    (sentiment || effect || reaction) && html("dl.inferred", {},
+      sentiment && inference("Sentiment", `As meant, it is ${sentiment}`),
       effect && inference("Likely effect", `The writer may ${effect}`),
       reaction && inference("Likely reaction", `The writer feels ${reaction}`)),
     verdict.graph && graph(verdict));
