@@ -14,7 +14,7 @@ GENERAL = {
     "plain-banking77": 400, "plain-clinc150": 300, "happydb": 400, "isear": 200, "contrast": 2400,
     "singles": 600, "posts": 3000, "tweeteval-sentiment": 2200, "dynasent": 1500,
 }  # fmt: skip
-_LATER_SHARE = 0.25
+_LATER_SHARE = 0.4
 _SHORT = 200  # characters
 
 
@@ -58,7 +58,7 @@ def _with_variations(found: list[Lesson], count: int, rng: random.Random) -> lis
 
 def _customers(rng: random.Random) -> list[Lesson]:
     found = general(1) + _marked_posts() + lessons("support") + lessons("sarc-main")[:1000]
-    return _with_variations(found + _snarky(1, 2) + _plain(rng, 6500, 1, 2), 300, rng)
+    return _with_variations(found + _snarky(1, 2) + _plain(rng, 8000, 1, 2), 300, rng)
 
 
 def _final(rng: random.Random) -> list[Lesson]:
