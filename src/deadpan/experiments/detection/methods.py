@@ -50,7 +50,7 @@ METHODS = {
     "sd-aprr-bert": Method("SD-APRR on an encoder", "sd-aprr-bert"),
     "sd-aprr-bert-no-result": Method("w/o Result", "sd-aprr-bert", {"result": False}),
     "sd-aprr-bert-no-reaction": Method("w/o Reaction", "sd-aprr-bert", {"reaction": False}),
-    "sd-aprr-contextual": Method("SD-APRR, bundled design", "sd-aprr-contextual"),
+    "sd-aprr-contextual": Method("SD-APRR, on an encoder", "sd-aprr-contextual"),
 }
 
 GROUPS = {
