@@ -9,6 +9,8 @@ _NAMES = ("Priya", "Tom", "Dana Cole", "J. Okafor", "Marta", "Lee", "Chris B", "
 _SIGN_OFFS = (
     "Thanks, {}", "Thank you, {}", "Thanks {}", "Many thanks, {}", "Regards {}", "Cheers, {}",
     "Thanks in advance.", "Best wishes, {}", "{}, Office Manager", "Thanks for your help. {}",
+    "Please advise, thank you", "Any ideas? Thanks!", "Can you help? Thanks so much",
+    "Kindly look into it.", "Please let me know. Have a good day", "Appreciate any help :)",
 )  # fmt: skip
 _SHORT = 130  # characters
 

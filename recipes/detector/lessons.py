@@ -48,7 +48,8 @@ class Lesson(NamedTuple):
 @cache
 def lessons(source: str) -> list[Lesson]:
     """A public or model-written source's training texts, in a fixed random order."""
-    read = {"sarc-main": _reddit, "support": _support} | dict.fromkeys(SENTIMENT_SETS, _sentiment)
+    read = {"sarc-main": _reddit, "support": _support, "support-hard": _support}
+    read |= dict.fromkeys(SENTIMENT_SETS, _sentiment)
     found = read.get(source, _sarcasm)(source)
     return [each for each in found if each.key not in _held_out() and forms_of(each.text)]
 

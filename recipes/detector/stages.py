@@ -62,10 +62,10 @@ def _customers(rng: random.Random) -> list[Lesson]:
 
 
 def _final(rng: random.Random) -> list[Lesson]:
-    found = general(2) + lessons("isarcasmeval") + lessons("sarc-main")[1000:1800]
-    found += rng.sample(_marked_posts(), 1200) + rng.sample(lessons("support"), 2500)
-    found += _snarky(1, 2, 3) + _plain(rng, 2000, 1, 2) + _plain(rng, 3500, 3)
-    return _with_variations(found, 400, rng)
+    found = general(2) + lessons("isarcasmeval") + lessons("sarc-main")[1000:2000]
+    found += rng.sample(_marked_posts(), 1500) + rng.sample(lessons("support"), 3500)
+    found += lessons("support-hard") + _snarky(1, 2, 3)
+    return _with_variations(found + _plain(rng, 3500, 1, 2) + _plain(rng, 3000, 3), 800, rng)
 
 
 def _everything(rng: random.Random) -> list[Lesson]:
@@ -74,7 +74,8 @@ def _everything(rng: random.Random) -> list[Lesson]:
 
 
 def _mostly_customers(rng: random.Random) -> list[Lesson]:
-    found = general(0) + _marked_posts() + lessons("support") * 2 + _snarky(1, 2, 3) * 2
+    twice = lessons("support") + lessons("support-hard") + _snarky(1, 2, 3)
+    found = general(0) + _marked_posts() + twice * 2
     return _with_variations(found + _plain(rng, 14_000, 1, 2, 3), 1500, rng)
 
 
@@ -82,7 +83,7 @@ STAGES = {
     "default": {
         "general": Stage(lambda _: general(0), 7e-5, 0.55),
         "customers": Stage(_customers, 6e-5, 0.5),
-        "final": Stage(_final, 4e-5, 0.0),
+        "final": Stage(_final, 4.5e-5, 0.0),
     },
     "fast": {
         "broad": Stage(_everything, 3e-4, 0.4),
