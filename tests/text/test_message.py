@@ -32,6 +32,12 @@ def test_case_is_kept_only_from_normalisation_2():
         "{}\n\nOn Tue, 4 Mar 2025, Jo wrote:\n> How wonderful /s",
         "On Tue, 4 Mar 2025, Jo wrote:\n> How wonderful\n\n{}",
         "{}\n\n-----Original Message-----\nFrom: Jo\nSent: Monday\nTo: Kim\n\nHow wonderful",
+        "{}\n\nFrom: Jo <jo@example.com>\nSent: Monday\nTo: Kim\n\nHow wonderful /s",
+        "{}\n\n______\nFrom: Jo\nSent: Monday\nTo: Kim\n\nHow wonderful",
+        "{}\n\nThanks,\nÉlodie Martin\nAcme",
+        "{}\n\nThanks, Kim\nAcme Ltd",
+        "{}\n\n- Kim",
+        "hi sam,<br>{}<br>Regards,\xa0<br>Kim",
         "Hi,\\n\\n{}\\n\\nRegards,\\nKim",
     ],
 )
@@ -47,7 +53,11 @@ def test_a_letter_reads_as_its_body(letter):
     "text",
     ["No power for two days. Thanks, Acme", "No power again.\nThanks a lot!", "Hello there!",
      "Thanks,\nKim", "> only a quotation\n> and no more", "Dear God this is slow", ">:(\nnot again",
-     "It broke.\nBest\u00a0purchase ever.", "It broke.\nThanks.\nReally helpful, that."],
+     "It broke.\nBest\u00a0purchase ever.", "It broke.\nThanks.\nReally helpful, that.",
+     "Pros:\n- None\nCons:\n- Broke", "Hey @Acme thanks for nothing!\nFlight 22",
+     "Late.\nThanks!\nSeriously, best service ever.", "It came.\nSent with no padding, genius.",
+     "Cancelled.\nBest.\nDay.\nEver.", "Oh.\nImportant: your update deleted my files.",
+     "Oh.\nThis email is intended to thank you for the mess."],
 )  # fmt: skip
 def test_a_jab_or_a_whole_message_is_not_taken_for_its_frame(text):
     assert len(forms(text)) == len(read_message(text, 1).words)
@@ -92,7 +102,11 @@ def test_a_joined_emoji_is_one_word():
      ("Quick /s\nanyway, call me", True), ("Fun #not", True), ("It peaks at 9 Mbit /s", False),
      ("Type shutdown /r /s", False), ("Lovely, no #sarcasm", False), ("#sarcasm is hard", False),
      ("Was that #sarcasm?", False), ('He wrote "so quick #sarcasm" to us', False),
-     ("Use `so quick /s`", False), ("A talk about #sarcasm", False)],
+     ("Use `so quick /s`", False), ("A talk about #sarcasm", False),
+     ("Great job #sarcasm\nanother day", True), ("Thanks /S\r\nmy order is lost", True),
+     ("What a day this was #sarcasm", True), ("#sarcasm love mondays", True),
+     ("Love waking at 5 a.m /s", True), ("Love the shutdown so much /s", True),
+     ("Run dir *.txt /s", False), ("Our paper on #sarcasm detection", False)],
 )  # fmt: skip
 def test_a_marker_counts_only_where_it_is_used(text, marked):
     assert bool(read_message(text, 2).markers) == marked
@@ -112,3 +126,13 @@ def test_words_are_ordered_spans_of_any_text(text):
     assert len(message.layout) == len(text)
     edges = [0, *(edge for word in message.words for edge in word[1:]), len(text)]
     assert edges == sorted(edges)
+
+
+def test_an_older_quotation_does_not_bring_the_thread_back():
+    thread = "-----Original Message-----\nFrom: Jo\nTo: Kim\n\nLovely /s\n> older"
+    message = read_message(f"{BODY}\n\n{thread}", 2)
+    assert (message.words[-1].end, message.markers) == (len(BODY), [])
+
+
+def test_a_line_that_ends_a_long_text_is_kept():
+    assert forms("Item\n" * 2000 + "last")[-1] == "last"

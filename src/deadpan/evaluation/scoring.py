@@ -9,8 +9,9 @@ from deadpan.detection.detector import Detector
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.metrics import Figure, values
 from deadpan.evaluation.predictions import Prediction, prediction_figures
+from deadpan.text.escapes import unescaped
 from deadpan.text.inputs import checked
-from deadpan.text.normalise import split_words, without_markers
+from deadpan.text.normalise import without_markers
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,11 @@ def predict(
         text, error = checked(value)
         if text is None or error:
             return None
-        if not split_words(text).markers:
+        bare = without_markers(unescaped(text))
+        if len(bare) == len(text):
             return text
         marked += 1
-        return without_markers(text)
+        return bare
 
     for_texts, for_labels = tee(rows)
     texts = (unmarked(text) for _, text, _ in for_texts)

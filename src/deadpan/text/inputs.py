@@ -7,7 +7,6 @@ from typing import NamedTuple
 from deadpan.errors import DeadpanError
 
 LONGEST_TEXT = 100_000
-_CONTEXT_READ = 10_000
 _UNEVEN = "The texts and contexts differ in number. Give a context for each text, or None."
 
 
@@ -20,7 +19,7 @@ class Turn(NamedTuple):
     def checked_context(self) -> tuple[str | None, str | None]:
         """The context (None if it is missing), and why it cannot be handled, if it cannot."""
         if isinstance(self.context, str):
-            return self.context[:_CONTEXT_READ], None
+            return self.context[-LONGEST_TEXT:], None
         if _is_null(self.context):
             return None, None
         return None, f"The context is of type {type(self.context).__name__}. Give a string."

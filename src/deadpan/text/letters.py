@@ -8,14 +8,23 @@ from typing import NamedTuple
 
 _QUOTED_LINE = re.compile(r"^[ \t]*(?:>|&gt;)(?:[ >]|&gt;|(?=[^\W_])|$).*", re.MULTILINE)
 _HEADER_LINE = re.compile(
-    r"^[> \t]*(?:(?:from|to|cc|sent|date|subject):.*|on .*|.* wrote:\s*|-{2,}.*)$",
+    r"^[> \t]*(?:(?:from|to|cc|sent|date|subject):.*|on .*|.* wrote:\s*|[-_]{2,}.*)$",
     re.MULTILINE | re.IGNORECASE,
 )
-_NAME = r"[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*){0,2}"
+_HEADER_BLOCK = re.compile(
+    r"^(?:_{2,80} ?\n)?from: .*\n(?:(?:sent|date|to|cc|subject): .*\n){2}",
+    re.MULTILINE | re.IGNORECASE,
+)
+_LINE_BREAK = re.compile(r"\r\n?|<br ?/?>|</(?:p|div)>", re.IGNORECASE)
+_NAME = r"[A-ZÀ-ÞĀ-ž][\w.'’-]{0,30}(?: [A-ZÀ-ÞĀ-ž][\w.'’-]{0,30}){0,2}"
+_ADDRESSEE = (
+    r"(?i:there|all|team|support|customer|service|care|every(?:one|body)|guys|folks|sirs?|madam"
+    r"|sir/madam|or|and|again|concern)\b|@\w+|[A-ZÀ-ÞĀ-ž](?![A-Z]{4})[\w.'’-]{0,30}"
+)
 _GREETING = re.compile(
     r"\s*(?i:hi|hello|hey|hiya|dear|greetings|good (?:morning|afternoon|evening)|to whom it may)\b"
-    r"(?:(?: [\w@.'’/-]+){0,4}[ ,!:.]*\n"
-    rf"|(?: (?i:there|all|team|support|everyone|guys|sir|madam)| {_NAME})?[,!:](?= ))"
+    rf"(?:(?: [a-z]+,|(?:,? (?:{_ADDRESSEE})){{0,4}})[ ,!:.]*\n"
+    rf"|(?: (?:{_ADDRESSEE})){{0,3}}[,!:](?= ))"
 )
 _FORMAL = (
     r"(?:(?:with )?(?:kind|kindest|best|warm|warmest) )?regards|best wishes|all the best"
@@ -23,27 +32,33 @@ _FORMAL = (
 )
 _THANKS = r"(?:many )?thanks(?: in advance| again| (?:and|&) regards)?|thank you|cheers|thx"
 # A signature is short lines, but thanks may be a jab ("Thanks, Acme"), unless laid out as a letter.
-_SIGNATURE = r"(?:\n(?![ \t]*(?i:p\.?s\b)).{0,80}(?=\n|\Z)){0,12}"
+_PROSE = r"(?i:[ \t]*p\.?s\b)|.{0,80}\b[a-z]+ [a-z]+[.!?]+[ \t]*$"
+_SIGNATURE = rf"(?:\n(?!{_PROSE}).{{0,80}}(?=\n|\Z)){{0,12}}"
+_DEVICE = (
+    r"sent (?:from|via) (?:my |mail |yahoo |outlook |the \w+ app).{0,30}|get outlook for .{1,20}"
+)
 _SIGN_OFF = re.compile(
-    rf"^[ \t]*(?:(?i:{_FORMAL})(?:[,.!]?|, {_NAME})|--|-{{1,2}} ?{_NAME}"
-    rf"|(?i:{_THANKS})[,.!]?(?=[ \t]*\n{{1,2}}[ \t]*(?:{_NAME}|[\w.]+)[ \t]*(?:[\n|,]|\Z))"
-    rf"|(?i:sent (?:from|via|with) .{{1,40}}|get outlook for .{{1,20}}))[ \t]*${_SIGNATURE}",
+    rf"^[ \t]*(?:(?!(?i:best)[.!])(?i:{_FORMAL})(?:[,.!]?|, {_NAME})|--|(?i:{_DEVICE})"
+    rf"|(?i:{_THANKS})(?:, {_NAME}(?=[ \t]*\n[ \t]*\S)|[,.!]?(?=\s{{0,4}}\n[ \t]*"
+    rf"(?:{_NAME}|[\w.]+)[ \t]*(?:[\n|]|, [A-Z]|\Z))))[ \t]*${_SIGNATURE}"
+    rf"|(?<=[.!?\n]\n)-{{1,2}} ?{_NAME}\s*\Z",
     re.MULTILINE,
 )
 _LAST_WORDS = r"(?<=[.!?\n])[ \t]{0,3}(?i:%s),[ \n]%s\.?\s*\Z"
 _FORMAL_END = re.compile(_LAST_WORDS % (_FORMAL, _NAME))
 _THANKFUL_END = re.compile(_LAST_WORDS % (_THANKS, _NAME))
 _SMALL_PRINT = re.compile(
-    r"^[ \t*]*(?:(?:confidential\w*|legal|important)(?: notice)?:|disclaimer: this\b"
+    r"^[ \t*]*(?:(?:confidential\w*|legal|important) notice:|disclaimer: this\b"
     r"|(?:this|the (?:information|contents?)[\w ]{0,20} this) (?:e-?mail|message|communication)\b"
-    r"(?=[\s\S]{0,200}(?:confidential|privileged|intended|addressee))"
+    r"(?=[\s\S]{0,200}(?:confidential|privileged|addressee|intended (?:\w+ )?(?:for|recip)))"
     r"|please consider the environment before).*(?:\n.*\S.*)*",
     re.MULTILINE | re.IGNORECASE,
 )
 _WRAPPED = re.compile(
-    r"(?:(?<=[\w,])(?<!/s)(?<!#not)|(?<=[\w,] ))\n(?= ?[a-z])"
-    r"|(?<=[^\n]{55}[\w, ])(?<![.!?:] )(?<!/s)(?<!#not)\n(?=[A-Z\d])(?!\d+[.)] )"
+    r"(?P<marker>(?i:/s|#\w+) ?\n)|(?:(?<=[\w,])|(?<=[\w,] ))\n(?= ?[a-z])"
+    r"|(?<=[^\n]{55}[\w, ])(?<![.!?:] )\n(?=[A-Z\d])(?!\d+[.)] )"
 )
+_LINES_SEARCHED, _LONGEST_INTRO = 400, 300  # the reply parser is slow
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -56,24 +71,22 @@ class Letter(NamedTuple):
 
 def read_letter(text: str) -> Letter:
     """Nothing is left out that would leave no words at all."""
-    text = text.replace("\r\n", " \n").replace("\r", "\n")
+    text = _LINE_BREAK.sub(lambda found: "\n".rjust(len(found[0])), text).replace("\xa0", " ")
     own, quoted = _without_thread(text)
     if "\n" in text:
         own = _without(_SIGN_OFF, _without(_SMALL_PRINT, own))
     own = _without(_FORMAL_END, own)
     if (greeting := _GREETING.match(own)) and _WORD.search(own, greeting.end()):
         own = _without(_THANKFUL_END, _blank(greeting) + own[greeting.end() :])
-    return Letter(_WRAPPED.sub(" ", own), quoted)
+    return Letter(_WRAPPED.sub(lambda found: found["marker"] or " ", own), quoted)
 
 
 def _without_thread(text: str) -> Letter:
     if "\n" not in text:
         return Letter(text)
-    import quotequail  # slow to import, and most texts are one line
-
-    (_, new), *older = quotequail.quote(text, limit=len(text), quote_intro_line=True)
-    thread = text[len(new) :] if older else ""
-    if _QUOTED_LINE.search(thread):  # the writer may have answered below or between its lines
+    start = _start_of_thread(text)
+    new, thread = text[:start], text[start:]
+    if _QUOTED_LINE.match(thread, _end_of_header(thread)):  # answers may lie between its lines
         new += _HEADER_LINE.sub(_blank, thread[: _end_of_header(thread)])
         new, thread = new + text[len(new) :], ""
     own = _QUOTED_LINE.sub(_blank, new).ljust(len(text))
@@ -82,6 +95,17 @@ def _without_thread(text: str) -> Letter:
     lines = [line.lstrip("> \t") for line in _QUOTED_LINE.findall(new)]
     quoted = "\n".join(lines) or thread[_end_of_header(thread) :]
     return Letter(own, quoted)
+
+
+def _start_of_thread(text: str) -> int:
+    import quotequail  # slow to import, and most texts are one line
+
+    lines = text.split("\n")
+    searched = "\n".join(line[:_LONGEST_INTRO] for line in lines[:_LINES_SEARCHED])
+    (_, new), *older = quotequail.quote(searched, quote_intro_line=True)
+    start = len("\n".join(lines[: new.count("\n") + 1])) * bool(new) if older else len(text)
+    block = _HEADER_BLOCK.search(text, 0, start)
+    return block.start() if block else start
 
 
 def _end_of_header(thread: str) -> int:

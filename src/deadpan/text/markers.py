@@ -4,17 +4,19 @@ import re
 
 _NEARBY = 200
 _MENTIONED = re.compile(
-    r"\b(?:no|not|non|without|zero|of|about|on|the|a|an|some|any|my|your|his|her|their|is|was|"
-    r"isn't|detect\w*|us(?:e|es|ed|ing)|add\w*|hashtag|tag)[ -]*$",
+    r"(?:\b(?:no|not|non|without|zero|of|about|the|a|an|some|any|my|your|his|their|isn't"
+    r"|detect\w*|us(?:e|es|ed|ing)|add\w*|hashtag|tag)"
+    r"|(?:^|[.,!?] )(?:this|that|it) (?:is|was))[ -]*$",
     re.IGNORECASE,
 )
 _RATE_OR_SWITCH = re.compile(
-    r"(?:(?:\b|\d)(?:[kmgt]i?(?:b|bit|byte)s?|bits|bytes|[kcm]?m|ft|frames|req|requests|packets)"
-    r"|\b(?:dir|del|rd|rmdir|xcopy|robocopy|shutdown|findstr|attrib|regsvr32)\b[^\n,!?]{0,40}"
+    r"(?:(?:\b|\d)(?:[kmgt]i?(?:b|bit|byte)s?|bits|bytes)|\d ?(?:[kcm]?m|ft|frames|req\w*|packets)"
+    r"|\b(?:dir|del|rd|rmdir|xcopy|robocopy|findstr|attrib|regsvr32)(?: \S*[\\/*.:]\S*){0,3}"
     r"|\.(?:exe|msi|bat)|\s/[a-z])\s*$",
     re.IGNORECASE,
 )
 _RUNS_ON = re.compile(r" +[a-z]")
+_IS_THE_SUBJECT = re.compile(r" +(?:is|isn't|was|can|does|doesn't|has|and|in|detect\w*)\b")
 
 
 def is_used(text: str, start: int, end: int) -> bool:
@@ -25,7 +27,9 @@ def is_used(text: str, start: int, end: int) -> bool:
         return False
     if text[start] == "/":
         return not _RATE_OR_SWITCH.search(before)
-    in_a_clause = not before.strip() or before.rstrip()[-1].isalnum()
+    if not before.strip():
+        return not _IS_THE_SUBJECT.match(after)
+    in_a_clause = before.rstrip()[-1].isalnum()
     return not (_MENTIONED.search(before) or (in_a_clause and _RUNS_ON.match(after)))
 
 

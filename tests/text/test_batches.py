@@ -20,7 +20,7 @@ def test_long_texts_are_not_read_far_ahead():
 
 def batch_sizes(monkeypatch, seconds_a_text):
     clock, sizes = [0.0], []
-    monkeypatch.setattr("deadpan.text.inputs.time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("deadpan.text.batches.time.monotonic", lambda: clock[0])
 
     def handle(batch):
         clock[0] += seconds_a_text * len(batch)
