@@ -74,7 +74,7 @@ def test_restoring_gives_back_the_exported_network(encoder):
     trainee = Trainee(Settings("sd-aprr-contextual", encoder=encoder, layers=2), DATA.train)
     trainee.save(Path("model"), DATA.train, {})
     batch = collate(trainee.items(ROWS[:1])[0].samples)
-    original = trainee.network.inner.eval()(batch.pieces, batch.owners)
+    original = trainee.network.eval()(batch.pieces, batch.owners)
     restored = restore(ModelFolder.open("model", "detector", {}))(batch.pieces, batch.owners)
     assert torch.allclose(restored.shares, original.shares, atol=5e-3)
     assert torch.allclose(restored.arcs, original.arcs, atol=0.05)

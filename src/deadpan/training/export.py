@@ -16,7 +16,7 @@ from deadpan.networks.tone import ToneNetwork
 from deadpan.text.normalise import NORMALISATION
 from deadpan.text.pieces import Pieces
 from deadpan.training import onnx_heads
-from deadpan.training.onnx_graph import FLOAT, INT64, Graph
+from deadpan.training.onnx_graph import FLOAT, INT64, Graph, Outputs
 from deadpan.training.scales import Inputs
 
 UNCALIBRATED = {"slope": 1.0, "intercept": 0.0, "base_rate": 0.5, "length_penalty": 0.0}
@@ -40,7 +40,7 @@ def export_ranker(
     g = Graph(network)
     states = g.encoder("pieces", "encoder", network.encoder.config)[-1]
     embedding = g.op("LpNormalization", g.total(states))
-    outputs = {"embedding": (embedding, FLOAT)}
+    outputs: Outputs = {"embedding": (embedding, FLOAT)}
     scaled = g.op("Mul", g.axis(embedding, 1), g.constant(np.array(SCALE, np.float32)))
     for head in network.heads:
         outputs[head] = (g.op("Flatten", g.exact_linear(scaled, f"heads.{head}")), FLOAT)

@@ -14,12 +14,12 @@ from deadpan.training.onnx_graph import FLOAT, INT64, Graph, Outputs
 
 class Words(NamedTuple):
     """Names of values: `places` (words), `pooling` (texts, words, pieces), `real` (texts, words, 1)
-    and `count` (texts, 1)."""
+    and `size` (texts, 1)."""
 
     places: str
     pooling: str
     real: str
-    count: str
+    size: str
 
 
 def words_of(g: Graph, *, alone: bool, parsed: bool) -> Words:
@@ -55,11 +55,11 @@ def contextual(
 def tone(g: Graph, network: ToneNetwork, layers: list[str], words: Words) -> Outputs:
     """`ToneNetwork.forward`, with the sentiment as chances."""
     states = g.op("MatMul", words.pooling, layers[-1])
-    average = g.axis(g.op("Div", g.total(states), words.count), 1)
+    average = g.axis(g.op("Div", g.total(states), words.size), 1)
     logit = g.op("Reshape", g.exact_linear(average, "classifier"), g.constant([-1]))
     sentiment = g.op("Softmax", g.op("Flatten", g.exact_linear(average, "sentiment")))
     spans = g.op("Reshape", g.exact_linear(states, "spans"), g.constant([0, 0, 2, 3]))
-    outputs = {"sentiment": (sentiment, FLOAT), "spans": (spans, FLOAT)}
+    outputs: Outputs = {"sentiment": (sentiment, FLOAT), "spans": (spans, FLOAT)}
     if network.graph:
         outputs |= _clause_graph(g, network.graph, layers, words, states)
         logit = g.op("Add", logit, g.total(outputs["weights"][0]))
@@ -88,7 +88,7 @@ def _clause_graph(
 
 def _shares(g: Graph, states: str, name: str, words: Words) -> str:
     scores = g.op("Flatten", g.op("Mul", g.exact_linear(states, name), words.real))
-    return g.op("Div", scores, words.count)
+    return g.op("Div", scores, words.size)
 
 
 def _heads(g: Graph, arcs: ArcHead, name: str, layers: list[str], words: Words) -> str:
@@ -102,7 +102,7 @@ def _heads(g: Graph, arcs: ArcHead, name: str, layers: list[str], words: Words) 
     )
     around = g.op("Concat", before, narrow, after, axis=-1)
     local = g.op("Add", narrow, g.op("Relu", g.linear(around, f"{name}.convolution")))
-    lengths = g.op("Cast", g.op("Reshape", words.count, g.constant([-1])), to=TensorProto.INT32)
+    lengths = g.op("Cast", g.op("Reshape", words.size, g.constant([-1])), to=TensorProto.INT32)
     states = g.stack(local, f"{name}.context", arcs.context.config, lengths)[-1]
     as_heads = g.transposed(g.linear(states, f"{name}.head"))
     scores = g.op("MatMul", g.linear(states, f"{name}.dependent"), as_heads)
@@ -110,7 +110,7 @@ def _heads(g: Graph, arcs: ArcHead, name: str, layers: list[str], words: Words) 
     offset = g.op("Add", g.op("Sub", words.places, g.axis(words.places, 1)), g.constant(FARTHEST))
     offset = g.op("Clip", offset, g.constant(0), g.constant(2 * FARTHEST))
     scores = g.op("Add", scores, g.op("Gather", g.weight(f"{name}.distance"), offset))
-    padding = g.as_float(g.op("GreaterOrEqual", g.as_float(words.places), g.axis(words.count, 1)))
+    padding = g.as_float(g.op("GreaterOrEqual", g.as_float(words.places), g.axis(words.size, 1)))
     scores = g.op("Sub", scores, g.op("Mul", padding, g.constant(np.array(1e4, np.float32))))
     return g.op("ArgMax", scores, axis=-1, keepdims=0)
 

@@ -13,8 +13,6 @@ from deadpan.training import four_bits
 from deadpan.training.export import Exportable
 from deadpan.training.onnx_graph import _WEIGHT_LIMIT
 
-_FEW = 6  # a layer with no more outputs than this is stored in float
-
 
 def restore(folder: ModelFolder) -> Exportable:
     """The network that `export_detector` wrote, to within the rounding of its weights."""

@@ -14,6 +14,7 @@ from deadpan.models.folder import TOKENIZER, ModelFolder
 from deadpan.networks.arc_head import READS_LAYERS, ArcHead
 from deadpan.networks.architectures import Architecture
 from deadpan.networks.contextual import ContextualSdAprr
+from deadpan.networks.tone import ToneNetwork
 from deadpan.networks.word_vectors import WordVectors
 from deadpan.text.pieces import Pieces
 from deadpan.training.epochs import Schedule
@@ -69,6 +70,9 @@ def _restored(base: ModelFolder, settings: Settings) -> Start:
         arcs.requires_grad_(False)
         for index in range(max(READS_LAYERS)):
             network.encoder.get_submodule(f"encoder.layer.{index}").requires_grad_(False)
+    if isinstance(network, ToneNetwork):  # labels of sarcasm have nothing to teach these
+        network.sentiment.requires_grad_(False)
+        network.spans.requires_grad_(False)
     rates = {"": 3e-4, "encoder": _rate(network.encoder)}
     schedule = Schedule(rates, *settings.limits, batch_size=16, may_keep_start=True)
     was = base.manifest["calibration"]
