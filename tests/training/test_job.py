@@ -74,10 +74,11 @@ def test_restoring_gives_back_the_exported_network(encoder):
     trainee = Trainee(Settings("sd-aprr-contextual", encoder=encoder, layers=2), DATA.train)
     trainee.save(Path("model"), DATA.train, {})
     batch = collate(trainee.items(ROWS[:1])[0].samples)
-    original = trainee.network.eval()(batch.pieces, batch.owners)
-    restored = restore(ModelFolder.open("model", "detector", {}))(batch.pieces, batch.owners)
+    batch = batch._replace(labels=torch.ones(1))  # so that the arc head's loss is given
+    original = trainee.network.eval()(batch)
+    restored = restore(ModelFolder.open("model", "detector", {}))(batch)
     assert torch.allclose(restored.shares, original.shares, atol=5e-3)
-    assert torch.allclose(restored.arcs, original.arcs, atol=0.05)
+    assert torch.allclose(restored.side_loss, original.side_loss, atol=0.05)
 
 
 def test_a_change_smaller_than_an_int8_step_survives_rounding():

@@ -47,11 +47,7 @@ def round_at_random(network: nn.Module, seed: int) -> None:
     """
     generator = torch.Generator().manual_seed(seed)
     for layer in network.modules():
-        if (
-            isinstance(layer, nn.Linear)
-            and layer.weight.requires_grad
-            and layer.out_features > _FEW
-        ):
+        if isinstance(layer, nn.Linear) and layer.weight.requires_grad and layer.out_features > 1:
             weight = layer.weight.data
             step = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / _WEIGHT_LIMIT
             codes = (weight / step + torch.rand(weight.shape, generator=generator)).floor()
