@@ -103,6 +103,7 @@ def main() -> None:
     kept = mean(bool(screened.sarcastic) for own, screened in pairs if own.sarcastic)
     print(f"The default's flags that screened keeps: {kept:.3f}")
     print(f"Heads as spaCy's (dev): {probes.arc_agreement(detectors['default']):.3f}")
+    print(f"Sarcasm told by casing alone in training, ROC-AUC: {probes.casing_leak():.3f}")
 
 
 def _scored(detector: Detector, rows: list[Example]) -> tuple[list[int], list[float]]:

@@ -17,11 +17,11 @@ CHANCES = (0.005, 0.03, 0.1, 0.22, 0.38, 0.55, 0.7, 0.82, 0.92, 0.985)  # of rat
 # How far a source's own label counts against a language model's rating of the text.
 TRUST = {
     "isarcasmeval": 0.35, "ghosh": 0.05, "ptacek": 0.25, "sarc-politics": 0.2, "sign": 0.15,
-    "figlang-twitter": 0.1, "figlang-reddit": 0.2, "csc": 0.1, "mustard": 0.1,
+    "figlang-twitter": 0.1, "figlang-reddit": 0.2, "csc": 0.1,
     "plain-goemotions": 0.1, "plain-banking77": 1.0, "plain-clinc150": 1.0, "happydb": 1.0,
     "isear": 1.0, "contrast": 1.0, "singles": 1.0, "posts": 1.0,
 }  # fmt: skip
-WITH_CONTEXT = ("figlang-reddit", "figlang-twitter", "csc", "mustard")
+WITH_CONTEXT = ("figlang-reddit", "figlang-twitter", "csc")
 TRUST_WITH_CONTEXT = 0.5  # the rater saw no context, and the author had it
 SENTIMENT_SETS = ("tweeteval-sentiment", "dynasent")
 

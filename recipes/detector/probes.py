@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable
 from statistics import mean
 
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from deadpan import Detector
@@ -13,6 +14,7 @@ from deadpan.text.message import read_message
 from deadpan.text.normalise import NORMALISATION
 from deadpan.text.windows import LONGEST_PASSAGE
 from recipes.detector.held_out import held_out, long_and_sincere, rated, with_contexts
+from recipes.detector.stages import STAGES
 
 DELETED = 3
 LETTERS = (
@@ -90,6 +92,18 @@ def arc_agreement(detector: Detector) -> float:
         predicted = {word: head for head, word in verdict.graph}
         right += [predicted.get(word, word) == head for word, head in enumerate(heads)]
     return mean(right)
+
+
+def casing_leak() -> float:
+    """The ROC-AUC with which casing alone tells sarcasm in the default's last stage of training.
+
+    Spacing needs no such check, since the models see none.
+    """
+    chosen = STAGES["default"]["final"].lessons(random.Random("final"))
+    known = [each for each in chosen if each.sarcasm is not None]
+    looks = [(e.text.islower(), e.text.isupper(), e.text[0].isupper()) for e in known]
+    labels = [each.sarcasm > 0.5 for each in known]
+    return roc_auc_score(labels, LogisticRegression().fit(looks, labels).decision_function(looks))
 
 
 def _dev_texts() -> list[str]:
