@@ -59,7 +59,7 @@ class Stage(NamedTuple):
     written: tuple[str, ...] = ()
 
 
-_WRITTEN = ("kinds", "crisis", "hardship", "light")
+_WRITTEN = ("kinds", "crisis", "fragments", "hardship", "light")
 STAGES = {
     "events": Stage(2, 10**6, 1.5e-4, 0.4),
     "first": Stage(1, 4000, 1.5e-4, 0.3, 0, 1, _WRITTEN[:1]),
