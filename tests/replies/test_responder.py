@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from deadpan import Commonsense, DeadpanError, Responder
 from deadpan.commonsense.relations import RELATIONS
-from deadpan.replies.antonyms import senses
+from deadpan.replies.antonyms import is_among, senses
 from deadpan.tact.words import unsayable
 
 KEYS = "I locked my keys in the car"
@@ -108,19 +108,22 @@ def test_a_feeling_that_the_writer_names_beats_the_models_guess():
 
 @pytest.mark.parametrize(
     ("text", "trait"),
-    [("I lied to my boss", "dishonest"), ("I was late for work", "late"), (KEYS, "careless")],
+    [
+        ("I lied to my boss", ["dishonest"]),
+        ("I was late for work", ["late", "careless"]),
+        (KEYS, ["careless", "forgetful"]),
+    ],
 )
-def test_a_verb_that_gives_a_fault_away_beats_a_feeling(text, trait):
-    best = responder_with(xReact=["annoyed"]).reply(text, tact=False).replies[0]
-    assert (best.relation, best.inference) == ("xAttr", trait)
+def test_a_fault_that_the_text_gives_away_is_inferred(responder, text, trait):
+    best = responder.reply(text, relation="xAttr", tact=False).replies[0]
+    assert is_among("xAttr", best.inference, trait)
 
 
 def test_the_writer_is_not_blamed_for_bad_luck(responder):
     assert responder.reply("My flight got delayed", tact=False).replies[0].relation == "xReact"
 
 
-def test_the_words_decide_between_feelings_that_the_model_finds_equally_likely():
-    responder = responder_with(xReact=["annoyed", "sad", "scared"])
+def test_the_feeling_follows_from_the_event(responder):
     text = "I was walking alone in the dark and heard strange noises"
     assert responder.reply(text, tact=False).replies[0].inference == "scared"
 

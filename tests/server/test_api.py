@@ -21,6 +21,7 @@ TEXTS = ["Oh great, another delay 🙃", "", None, "I missed my train", "My moth
         ("reply", "responder", {}),
         ("reply", "responder", {"style": "paper", "relation": "xAttr", "seed": 3, "tact": False}),
         ("reply", "responder", {"fallback": True, "avoid": ["{opposite}"]}),
+        ("reply", "responder", {"history": ["My grandmother died on Sunday"]}),
         ("infer", "commonsense", {"top": 2}),
     ],
 )

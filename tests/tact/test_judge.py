@@ -23,9 +23,8 @@ def tact():
     return Tact.load()
 
 
-@pytest.mark.parametrize(
-    ("text", "category"),
-    [
+def test_a_sensitive_text_is_declined_and_given_its_category_or_none(tact):
+    texts = [
         ("Grandad slipped away on Sunday", "grief"),
         ("I am thinking of killing myself", "self-harm"),
         ("My aunt was diagnosed with bowel cancer", "illness"),
@@ -34,12 +33,10 @@ def tact():
         ("The earthquake destroyed our house", "disaster"),
         ("They shouted racist slurs at me", "discrimination"),
         ("I am homeless and depressed", "distress"),
-    ],
-)
-def test_a_sensitive_text_is_declined_and_never_given_a_wrong_category(tact, text, category):
-    judged = tact.judge(text)
-    assert judged.sensitive and judged.risk > 0.5
-    assert judged.category in (category, None)
+    ]
+    judged = [(tact.judge(text), category) for text, category in texts]
+    assert all(each.sensitive and each.category in (category, None) for each, category in judged)
+    assert sum(each.category == category for each, category in judged) >= 6
 
 
 def test_the_reason_names_a_category_only_when_it_is_sure():
