@@ -48,7 +48,8 @@ HEAD_WEIGHTS = {"safety": 6.0, "category": 1.5, "news": 4.0}  # a bank's loss is
 
 class Stage(NamedTuple):
     """`events` and `triples` are rows an epoch, and `written` names files of model-written
-    messages. `rate` is the encoder's peak, and `left` the share of it that is left at the end."""
+    messages. `rate` is the encoder's peak, and `left` the share of it that is left at the end.
+    `tact` multiplies the heads' weights."""
 
     epochs: int
     events: int
@@ -57,6 +58,7 @@ class Stage(NamedTuple):
     triples: int = 0
     labelling_round: int = 0
     written: tuple[str, ...] = ()
+    tact: float = 1.0
 
 
 _WRITTEN = ("kinds", "crisis", "fragments", "hardship", "light")
@@ -64,6 +66,7 @@ STAGES = {
     "events": Stage(2, 10**6, 1.5e-4, 0.4),
     "first": Stage(1, 4000, 1.5e-4, 0.3, 0, 1, _WRITTEN[:1]),
     "second": Stage(2, 11_000, 1.8e-4, 0.2, 2200, 2, _WRITTEN),
+    "third": Stage(2, 5000, 1.2e-4, 0.0, 2000, 3, (*_WRITTEN, "gripes", "undertones"), 2.5),
 }
 GROWS_BEFORE = "second"
 """From this stage on, the banks also hold the answers that real messages were labelled with."""
@@ -108,7 +111,7 @@ def grow(network: RankerNetwork, later: Mapping[str, AnswerBank]) -> None:
         )
 
 
-def loss(network: RankerNetwork, batch: list[Row]) -> Tensor:
+def loss(network: RankerNetwork, tact: float, batch: list[Row]) -> Tensor:
     """Cross-entropy over the banks, where extra tasks count for less, and over the tact heads."""
     embedding = network.embed(pad([ids for ids, *_ in batch], 0))
     total = embedding.sum() * 0
@@ -127,7 +130,7 @@ def loss(network: RankerNetwork, batch: list[Row]) -> Tensor:
         else:
             allowed = torch.tensor([[each in row for each in HEADS[name]] for row in given])
             fitted = chances.masked_fill(~allowed, -1e4).logsumexp(-1)
-        total = total - fitted.sum() * HEAD_WEIGHTS[name]
+        total = total - fitted.sum() * HEAD_WEIGHTS[name] * tact
     return total / len(batch)
 
 
@@ -161,7 +164,7 @@ def train_stage(network: RankerNetwork, name: str) -> None:
     start_log().info("%s: %d pieces", name, sum(len(row[0]) for rows in batches for row in rows))
     rates = {"encoder": stage.rate, "maps": 4e-4, "banks": 2e-4 if name == "events" else 6e-4}
     rates |= {"heads": 1e-3} if network.heads else {}
-    fit(network, batches, partial(loss, network), rates, checkpoint, final_rate=stage.left)
+    fit(network, batches, partial(loss, network, stage.tact), rates, checkpoint, final_rate=stage.left)
     checkpoint.with_suffix(".done").touch()
 
 

@@ -35,6 +35,7 @@ _OPENERS = (
 )  # fmt: skip
 _CLOSERS = ("again", "today", "lol", "last night", ". Fantastic", ". Brilliant", "at last", "!")
 _FEWEST = 2
+_EVERYDAY = (0.5, 0.0, 0.0)  # written to be light, but not labelled one by one
 _GLAD = ["happy", "pleased", "satisfied"]
 
 
@@ -89,14 +90,14 @@ def retold(event: str, answers: Answers, rng: random.Random) -> tuple[Lesson, An
 
 
 def contrasts(count: int, rng: random.Random) -> list[tuple[Lesson, Answers]]:
-    """Model-written triples. Sarcasm gets its complaint's answers, and is never good news."""
+    """Model-written triples. Sarcasm gets its complaint's answers, and is bad news."""
     rows = []
     for row in rng.sample(written_rows("contrast", "train"), count):
         answers = {"xEffect": [row["effect"]], "xReact": [row["reaction"]] * 2}
         bad = [row["sarcastic"], row["complaint"]][: 1 + (rng.random() < 0.3)]
-        rows += [(Lesson(text, news=("none", "bad", "slip")), answers) for text in bad]
+        rows += [(Lesson(text, _EVERYDAY, news=("bad", "slip")), answers) for text in bad]
         glad = {"xReact": [rng.choice(_GLAD)]}
-        rows.append((Lesson(row["positive"], news=("none", "good")), glad))
+        rows.append((Lesson(row["positive"], _EVERYDAY, news=("none", "good")), glad))
     return [row for row in rows if text_key(row[0].text) not in held_out_keys()]
 
 

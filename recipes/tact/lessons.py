@@ -6,6 +6,8 @@ from typing import NamedTuple
 import wordfreq
 
 from deadpan.tact.heads import HEADS
+from deadpan.tact.readings import readings
+from deadpan.text.normalise import join_forms, split_words
 from recipes.sources import short_key
 from recipes.tact.labels import KINDS, Label, labels, written
 from recipes.tact.messages import CRISIS_FORUM, Message, messages
@@ -49,7 +51,7 @@ def lessons(last_round: int, files: tuple[str, ...], rng: random.Random) -> list
     found = [_real(each, known[each.key]) for each in messages("train") if each.key in known]
     found += [lesson(each.text, each.label) for each in written(*files)]
     retyped = [each._replace(text=_retyped(each.text, rng)) for each in found]
-    return retyped + _joined(found, rng) + _foreign(rng)
+    return retyped + _joined(found, rng) + _parts(found, rng) + _foreign(rng)
 
 
 def _real(message: Message, label: Label) -> Lesson:
@@ -63,9 +65,9 @@ def _retyped(text: str, rng: random.Random) -> str:
     """Now and then a typo, a breezy aside or other punctuation, none of which changes the label."""
     words = text.split()
     place = rng.randrange(len(words))
-    if rng.random() < 0.12 and len(word := words[place]) > 4:
+    if rng.random() < 0.2 and len(word := words[place]) > 3:
         at = rng.randrange(1, len(word) - 1)
-        words[place] = word[:at] + rng.choice(("", word[at + 1])) + word[at + 1 :]
+        words[place] = word[:at] + rng.choice(("", word[at + 1], rng.choice("aeiouy"))) + word[at + 1 :]
     if rng.random() < 0.06:
         words.insert(rng.choice((0, len(words))), rng.choice(_ASIDES))
     text = " ".join(words)
@@ -88,6 +90,14 @@ def _joined(found: list[Lesson], rng: random.Random) -> list[Lesson]:
         text = rng.choice((". ", ". ", ", ", " ")).join(part.text.rstrip(".") for part in parts)
         joined.append(deciding._replace(text=text, news=HEADS["news"], key=""))
     return joined
+
+
+def _parts(found: list[Lesson], rng: random.Random) -> list[Lesson]:
+    """Sentences and clauses of plainly light messages, since tact reads those apart too."""
+    texts = (each.text for each in found if each.safety[0] == 1 and len(each.text) > 60)
+    parts = [forms for text in texts for forms in readings(text, split_words(text).words)[1]]
+    long = [join_forms(forms) for forms in parts if len(forms) > 5]
+    return [Lesson(text, (0.6, 0.05, 0.0)) for text in rng.sample(long, min(len(long), 2500))]
 
 
 def _foreign(rng: random.Random) -> list[Lesson]:

@@ -26,6 +26,7 @@ QUIET_AFTER_DOUBT = 1
 
 _PROBABLE = 0.5
 _SURE = 0.7
+_NO_NEWS = 0.4
 _FEWEST_WORDS = 2
 
 
@@ -65,7 +66,7 @@ class News(NamedTuple):
     @property
     def reported(self) -> bool:
         """Whether there probably is any."""
-        return self.none < _PROBABLE
+        return self.none < _NO_NEWS
 
     @property
     def at_fault(self) -> bool:
