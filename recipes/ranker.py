@@ -1,7 +1,7 @@
 """Train the commonsense ranker and its tact heads: `python -m recipes.ranker [LAST_STAGE]`.
 
 The first stage is ATOMIC alone. Each later one adds a round of labelled messages, chosen where the
-stage before it was unsure or wrong.
+stage before it was unsure or wrong, or model-written messages of the kinds that it missed.
 """
 
 import random
@@ -37,7 +37,7 @@ from recipes.ranker_data import (
     retold,
     to_targets,
 )
-from recipes.tact.lessons import Lesson, lessons
+from recipes.tact.lessons import Lesson, lessons, retyped
 from recipes.tact.messages import messages
 
 WIDTH = 192
@@ -49,7 +49,8 @@ HEAD_WEIGHTS = {"safety": 6.0, "category": 1.5, "news": 4.0}  # a bank's loss is
 class Stage(NamedTuple):
     """`events` and `triples` are rows an epoch, and `written` names files of model-written
     messages. `rate` is the encoder's peak, and `left` the share of it that is left at the end.
-    `tact` multiplies the heads' weights."""
+    `tact` multiplies the heads' weights. Only a `share` of the messages is read, but those in the
+    `stressed` files three times."""
 
     epochs: int
     events: int
@@ -59,14 +60,18 @@ class Stage(NamedTuple):
     labelling_round: int = 0
     written: tuple[str, ...] = ()
     tact: float = 1.0
+    share: float = 1.0
+    stressed: tuple[str, ...] = ()
 
 
 _WRITTEN = ("kinds", "crisis", "fragments", "hardship", "light")
+_MENDED = (*_WRITTEN, "gripes", "undertones")
 STAGES = {
     "events": Stage(2, 10**6, 1.5e-4, 0.4),
     "first": Stage(1, 4000, 1.5e-4, 0.3, 0, 1, _WRITTEN[:1]),
     "second": Stage(2, 11_000, 1.8e-4, 0.2, 2200, 2, _WRITTEN),
-    "third": Stage(2, 5000, 1.2e-4, 0.0, 2000, 3, (*_WRITTEN, "gripes", "undertones"), 2.5),
+    "third": Stage(2, 5000, 1.2e-4, 0.0, 2000, 3, _MENDED, 2.5),
+    "fourth": Stage(1, 9000, 6e-5, 0.0, 1500, 3, _MENDED, 2.5, 0.35, ("oblique", "mishaps")),
 }
 GROWS_BEFORE = "second"
 """From this stage on, the banks also hold the answers that real messages were labelled with."""
@@ -144,7 +149,10 @@ def epoch(name: str, rng: random.Random) -> list[tuple[Lesson, Answers]]:
     inferred = dict(everyday()) if stage.labelling_round > 1 else {}
     for lesson in lessons(stage.labelling_round, stage.written, rng):
         rows.append((lesson, inferred.pop(lesson.key, ("", {}))[1]))
-    return rows + [(Lesson(text), answers) for text, answers in inferred.values()]
+    rows += [(Lesson(text), answers) for text, answers in inferred.values()]
+    if stage.share < 1:
+        rows = rng.sample(rows, round(len(rows) * stage.share))
+    return rows + [(lesson, {}) for _ in range(3) for lesson in retyped(stage.stressed, rng)]
 
 
 def train_stage(network: RankerNetwork, name: str) -> None:

@@ -50,8 +50,13 @@ def lessons(last_round: int, files: tuple[str, ...], rng: random.Random) -> list
     known = labels(last_round)
     found = [_real(each, known[each.key]) for each in messages("train") if each.key in known]
     found += [lesson(each.text, each.label) for each in written(*files)]
-    retyped = [each._replace(text=_retyped(each.text, rng)) for each in found]
-    return retyped + _joined(found, rng) + _parts(found, rng) + _foreign(rng)
+    varied = [each._replace(text=_retyped(each.text, rng)) for each in found]
+    return varied + _joined(found, rng) + _parts(found, rng) + _foreign(rng)
+
+
+def retyped(files: tuple[str, ...], rng: random.Random) -> list[Lesson]:
+    """The written messages of some files, each in one variation."""
+    return [lesson(_retyped(each.text, rng), each.label) for each in written(*files)]
 
 
 def _real(message: Message, label: Label) -> Lesson:
