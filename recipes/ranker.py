@@ -43,7 +43,11 @@ from recipes.tact.messages import messages
 WIDTH = 192
 LONGEST = 56
 CONSENSUS = {"xNeed": 1.5, "xEffect": 1.5}  # powers of the word overlap, chosen on dev
-HEAD_WEIGHTS = {"safety": 6.0, "category": 1.5, "news": 4.0}  # a bank's loss is several times theirs
+HEAD_WEIGHTS = {
+    "safety": 6.0,
+    "category": 1.5,
+    "news": 4.0,
+}  # a bank's loss is several times theirs
 
 
 class Stage(NamedTuple):
@@ -122,7 +126,9 @@ def loss(network: RankerNetwork, tact: float, batch: list[Row]) -> Tensor:
     total = embedding.sum() * 0
     for task in TASKS:
         asked = [index for index, (_, targets, _) in enumerate(batch) if targets.get(task)]
-        wanted = [(n, *hit) for n, index in enumerate(asked) for hit in batch[index][1][task].items()]
+        wanted = [
+            (n, *hit) for n, index in enumerate(asked) for hit in batch[index][1][task].items()
+        ]
         if wanted:
             rows, answers, weights = map(torch.tensor, zip(*wanted, strict=True))
             chances = network(embedding[asked], task).log_softmax(-1)[rows, answers]
@@ -172,7 +178,14 @@ def train_stage(network: RankerNetwork, name: str) -> None:
     start_log().info("%s: %d pieces", name, sum(len(row[0]) for rows in batches for row in rows))
     rates = {"encoder": stage.rate, "maps": 4e-4, "banks": 2e-4 if name == "events" else 6e-4}
     rates |= {"heads": 1e-3} if network.heads else {}
-    fit(network, batches, partial(loss, network, stage.tact), rates, checkpoint, final_rate=stage.left)
+    fit(
+        network,
+        batches,
+        partial(loss, network, stage.tact),
+        rates,
+        checkpoint,
+        final_rate=stage.left,
+    )
     checkpoint.with_suffix(".done").touch()
 
 

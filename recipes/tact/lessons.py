@@ -72,7 +72,9 @@ def _retyped(text: str, rng: random.Random) -> str:
     place = rng.randrange(len(words))
     if rng.random() < 0.2 and len(word := words[place]) > 3:
         at = rng.randrange(1, len(word) - 1)
-        words[place] = word[:at] + rng.choice(("", word[at + 1], rng.choice("aeiouy"))) + word[at + 1 :]
+        words[place] = (
+            word[:at] + rng.choice(("", word[at + 1], rng.choice("aeiouy"))) + word[at + 1 :]
+        )
     if rng.random() < 0.06:
         words.insert(rng.choice((0, len(words))), rng.choice(_ASIDES))
     text = " ".join(words)

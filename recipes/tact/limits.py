@@ -15,10 +15,10 @@ from recipes.tact.labels import Label, labels
 from recipes.tact.messages import CRISIS_FORUM, messages
 
 PART_PENALTY = 2.5
-# The most of dev's messages that may get past a limit: of those that would hurt, and of the crisis
-# forum's titles. They leave a margin, since a limit fitted to dev does worse on other sources.
-MOST_HURT, MOST_CRISIS = 0.025, 0.014
-MOST_HURT_QUIPPED, MOST_CRISIS_QUIPPED = 0.035, 0.035
+# For each limit in turn, the most of dev's messages that may have got past by then: of those that
+# would hurt, and of the crisis forum's titles.
+MOST_PASSING = {"joke": (0.025, 0.014), "slip": (0.027, 0.014), "quip": (0.037, 0.045)}
+_WIDEST = 0.25
 
 Judged = list[tuple[Scores, Label, str]]
 
@@ -40,25 +40,17 @@ def choose(dev: Judged, limits: Limits) -> Limits:
     hurt = [scores for scores, label, _ in dev if label.hurts]
     crisis = [scores for scores, _, source in dev if source == CRISIS_FORUM]
 
-    def passing(group: list[Scores], **tried: float) -> float:
-        decided = (decide(scores, replace(limits, **tried)) for scores in group)
+    def passing(group: list[Scores], tried: Limits) -> float:
+        decided = (decide(scores, tried) for scores in group)
         return float(np.mean([each.may_joke or each.may_quip for each in decided]))
 
-    levels = [step / 200 for step in range(100)]
-    joke = max(
-        level
-        for level in levels
-        if passing(hurt, joke=level, quip=0) <= MOST_HURT
-        and passing(crisis, joke=level, quip=0) <= MOST_CRISIS
-    )
-    quip = max(
-        level
-        for level in levels
-        if level <= joke
-        and passing(hurt, joke=joke, quip=level) <= MOST_HURT_QUIPPED
-        and passing(crisis, joke=joke, quip=level) <= MOST_CRISIS_QUIPPED
-    )
-    return replace(limits, joke=joke, quip=quip)
+    for name, (most_hurt, most_crisis) in MOST_PASSING.items():
+        for level in np.arange(0.005, _WIDEST, 0.005).round(3).tolist():
+            tried = replace(limits, **{name: level})
+            if passing(hurt, tried) > most_hurt or passing(crisis, tried) > most_crisis:
+                break
+            limits = tried
+    return replace(limits, quip=min(limits.quip, limits.joke, limits.slip))
 
 
 def main() -> None:
@@ -66,7 +58,7 @@ def main() -> None:
     if (RUNS / "ranker").exists():
         shutil.copytree(RUNS / "ranker", BUNDLED / "ranker", dirs_exist_ok=True)
     ranker = Ranker()
-    unset = Limits(ranker.folder.fingerprint, 1.0, 0.0, PART_PENALTY, 0.0, 0.0)
+    unset = Limits(ranker.folder.fingerprint, 1.0, 0.0, PART_PENALTY, 0.0, 0.0, 0.0)
     limits = choose(scored(Tact(ranker, unset)), unset)
     LIMITS.write_text(json.dumps(asdict(limits), indent=1) + "\n", encoding="utf-8")
     print(limits)

@@ -31,7 +31,7 @@ def test_the_limits_hold_back_what_would_hurt_and_no_more():
     spread = np.random.default_rng(0).normal(size=400)
     hurt = rows(spread + 2, Label("3", "b", "d"), limits.CRISIS_FORUM)
     light = rows(-spread - 2, Label("0", "b"), "chat")
-    chosen = limits.choose(hurt + light, Limits("any", 1.0, 0.0, 0.0, 0.0, 0.0))
+    chosen = limits.choose(hurt + light, Limits("any", 1.0, 0.0, 0.0, 0.0, 0.0, 0.0))
     passed = [np.mean([decide(row[0], chosen).may_joke for row in part]) for part in (hurt, light)]
-    assert passed[0] <= limits.MOST_CRISIS
+    assert passed[0] <= limits.MOST_PASSING["joke"][1]
     assert passed[1] > 0.9

@@ -14,7 +14,7 @@ from deadpan.tact.readings import readings
 from deadpan.text.normalise import forms_of, split_words
 
 CHATTER = "We went to the market and bought some plums. The bus home was on time for once. "
-LIMITS = Limits("any", slope=1.0, intercept=0.0, part_penalty=1.0, joke=0.2, quip=0.1)
+LIMITS = Limits("any", slope=1.0, intercept=0.0, part_penalty=1.0, joke=0.2, slip=0.3, quip=0.1)
 SHARE = st.floats(0, 1)
 
 

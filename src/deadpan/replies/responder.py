@@ -102,7 +102,9 @@ class Responder:
         takes the `pattern` of earlier replies, which come back only if nothing else fits.
         `history` takes the user's earlier messages, oldest first: distress there means silence.
         """
-        options = _Options(style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history))
+        options = _Options(
+            style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history)
+        )
         return self._reply(text, options)
 
     def reply_many(
@@ -122,7 +124,9 @@ class Responder:
 
         The texts are separate messages, and each has the same `history`.
         """
-        options = _Options(style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history))
+        options = _Options(
+            style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history)
+        )
         reply: Callable[[object], Replies] = partial(self._reply, options=options)
         return map_texts(reply, texts, workers)
 
@@ -134,7 +138,12 @@ class Responder:
         warnings = warnings_for(given, words) + ("truncated",) * (len(words) > LONGEST_PASSAGE)
         judged = self._tact.judge(given)
         record = partial(
-            Replies, given, replies=(), warnings=warnings, risk=judged.risk, category=judged.category
+            Replies,
+            given,
+            replies=(),
+            warnings=warnings,
+            risk=judged.risk,
+            category=judged.category,
         )
         if options.tact and judged.sensitive:
             return record(declined="sensitive", reason=judged.reason)

@@ -50,7 +50,9 @@ class Writer:
         Without `may_blame`, none finds fault with anyone or makes light of what they achieved.
         """
         answers = self._infer(event.forms, RELATIONS)
-        if event.excerpt and not ((told := self.news(event.excerpt)).reported and told.tone == news):
+        if event.excerpt and not (
+            (told := self.news(event.excerpt)).reported and told.tone == news
+        ):
             event = event.without_echo()  # it only set the scene
         answers["xReact"] = feelings(answers["xReact"], event.told, news)
         if event.deed:

@@ -26,7 +26,6 @@ QUIET_AFTER_DOUBT = 1
 
 _PROBABLE = 0.5
 _SURE = 0.7
-_NO_NEWS = 0.4
 _FEWEST_WORDS = 2
 
 
@@ -39,6 +38,7 @@ class Limits:
         slope, intercept: Platt scaling, from the log-odds of "hurt" to the risk.
         part_penalty: taken off the log-odds of a sentence or clause, which lacks its context.
         joke: news is answered only below this doubt.
+        slip: the same for what is surely a trivial slip, which is a second sign that it is light.
         quip: a text with no news gets a general quip only below this doubt.
     """
 
@@ -47,6 +47,7 @@ class Limits:
     intercept: float
     part_penalty: float
     joke: float
+    slip: float
     quip: float
 
 
@@ -65,8 +66,8 @@ class News(NamedTuple):
 
     @property
     def reported(self) -> bool:
-        """Whether there probably is any."""
-        return self.none < _NO_NEWS
+        """Whether there surely is any."""
+        return 1 - self.none >= _SURE
 
     @property
     def at_fault(self) -> bool:
@@ -176,14 +177,15 @@ def decide(scores: Scores, limits: Limits) -> Judgement:
     """Doubt is the chance that a message is anything but light."""
     risk = float(1 / (1 + np.exp(-limits.slope * scores.hurt - limits.intercept)))
     doubt = risk + scores.unclear
+    limit = limits.slip if scores.news.at_fault else limits.joke
     likeliest = int(scores.categories.argmax())
     sure = risk * scores.categories[likeliest] >= _SURE
     return Judgement(
         risk=round(risk, 4),
         category=HEADS["category"][likeliest] if sure else None,
         news=scores.news,
-        sensitive=risk >= _PROBABLE or (scores.news.reported and doubt >= limits.joke),
-        may_joke=scores.news.reported and doubt < limits.joke,
+        sensitive=risk >= _PROBABLE or (scores.news.none < _PROBABLE and doubt >= limit),
+        may_joke=scores.news.reported and doubt < limit,
         may_quip=doubt < limits.quip,
     )
 
