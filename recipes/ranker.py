@@ -47,7 +47,7 @@ HEAD_WEIGHTS = {
     "safety": 6.0,
     "category": 1.5,
     "news": 4.0,
-}  # a bank's loss is several times theirs
+}  # a bank's loss is far larger
 
 
 class Stage(NamedTuple):

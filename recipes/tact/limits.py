@@ -1,4 +1,4 @@
-"""Bundle a newly trained ranker, and choose tact's limits on dev: `python -m recipes.tact.limits`."""
+"""Bundle a new ranker, and choose tact's limits on dev: `python -m recipes.tact.limits`."""
 
 import json
 import shutil

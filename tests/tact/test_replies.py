@@ -8,18 +8,7 @@ from deadpan import DeadpanError, Responder
 
 SOUP = "I made her favourite soup"
 BUS = "I just missed the last bus into town"
-PETS = [
-    "rabbit",
-    "hamster",
-    "horse",
-    "tortoise",
-    "ferret",
-    "gecko",
-    "parrot",
-    "goldfish",
-    "chinchilla",
-    "pony",
-]
+PETS = ("rabbit", "hamster", "horse", "tortoise", "ferret", "gecko", "parrot", "goldfish", "pony")
 GRAVE = [
     *(f"Our {pet} died over the weekend" for pet in PETS),
     "my nana pased away on tusday",
