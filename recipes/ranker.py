@@ -2,6 +2,7 @@
 
 The first stage is ATOMIC alone. Each later one adds a round of labelled messages, chosen where the
 stage before it was unsure or wrong, or model-written messages of the kinds that it missed.
+The last refits the banks alone, on the fixed encoder, since tact crowds ATOMIC out of the others.
 """
 
 import random
@@ -76,6 +77,7 @@ STAGES = {
     "second": Stage(2, 11_000, 1.8e-4, 0.2, 2200, 2, _WRITTEN),
     "third": Stage(2, 5000, 1.2e-4, 0.0, 2000, 3, _MENDED, 2.5),
     "fourth": Stage(1, 9000, 6e-5, 0.0, 1500, 3, _MENDED, 2.5, 0.35, ("oblique", "mishaps")),
+    "banks": Stage(3, 6000, 0.0, 0.0),
 }
 GROWS_BEFORE = "second"
 """From this stage on, the banks also hold the answers that real messages were labelled with."""
@@ -151,6 +153,9 @@ def epoch(name: str, rng: random.Random) -> list[tuple[Lesson, Answers]]:
     if name == "events":
         return [(Lesson(retell(event, rng)), answers) for event, answers in events.items()]
     rows = [retold(event, events[event], rng) for event in rng.sample(list(events), stage.events)]
+    if name == "banks":
+        told = [*events.items(), *everyday().values()]
+        return rows + [(Lesson(text), answers) for text, answers in told]
     rows += contrasts(stage.triples, rng)
     inferred = dict(everyday()) if stage.labelling_round > 1 else {}
     for lesson in lessons(stage.labelling_round, stage.written, rng):
@@ -178,6 +183,10 @@ def train_stage(network: RankerNetwork, name: str) -> None:
     start_log().info("%s: %d pieces", name, sum(len(row[0]) for rows in batches for row in rows))
     rates = {"encoder": stage.rate, "maps": 4e-4, "banks": 2e-4 if name == "events" else 6e-4}
     rates |= {"heads": 1e-3} if network.heads else {}
+    if name == "banks":
+        network.encoder.requires_grad_(False)
+        network.heads.requires_grad_(False)
+        rates = {"maps": 6e-4, "banks": 1e-3}
     fit(
         network,
         batches,

@@ -24,6 +24,7 @@ from recipes.detector.held_out import long_and_sincere, rated
 
 MOST_LONG_FLAGGED = 0.02
 FLAGS_KEPT = 0.97
+_LOWEST_THRESHOLD = 0.1
 _PENALTIES = [step / 5 for step in range(16)]
 
 
@@ -66,9 +67,12 @@ def calibrate(detector: Detector) -> tuple[dict[str, object], NDArray]:
 
 
 def _best_threshold(labels: list[int], chances: NDArray) -> float:
-    """By F1. Neighbouring thresholds vote too, since few texts are sarcastic."""
-    f1 = {step: values(labels, chances, step / 100)["f1"] for step in range(1, 100)}
-    return max(range(10, 80), key=lambda step: sum(f1[step + n] for n in range(-6, 7))) / 100
+    """Half of the best F1, which is where F1 peaks for calibrated probabilities.
+
+    With so few sarcastic texts, the place of the measured peak is mostly noise.
+    """
+    best = max(values(labels, chances, step / 100)["f1"] for step in range(1, 100))
+    return max(_LOWEST_THRESHOLD, round(best / 2, 2))
 
 
 def main(*names: str) -> None:

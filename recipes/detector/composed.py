@@ -42,6 +42,15 @@ def composed(pool: list[Lesson], count: int, rng: random.Random) -> list[Lesson]
     return found
 
 
+def after_sarcasm(pool: list[Lesson], count: int, rng: random.Random) -> list[Lesson]:
+    """Texts whose context is another's sarcasm. Most are calm, as an agent's reply is."""
+    short = [each for each in pool if len(each.text) < _SHORT and each.sarcasm is not None]
+    sarcastic = [each for each in short if each.sarcasm > 0.9]
+    calm = [each for each in short if each.sarcasm < 0.05 and each.sentiment != "negative"]
+    chosen = rng.sample(calm, count * 7 // 10) + rng.sample(short, count * 3 // 10)
+    return [each._replace(context=rng.choice(sarcastic).text) for each in chosen]
+
+
 def _between(before: str, lesson: Lesson, after: str) -> Lesson:
     spans = tuple((start + len(before), end + len(before)) for start, end in lesson.spans)
     return lesson._replace(text=f"{before}{_closed(lesson.text)} {after}", spans=spans)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import NamedTuple
 
-from recipes.detector.composed import composed
+from recipes.detector.composed import after_sarcasm, composed
 from recipes.detector.lessons import Lesson, lessons, rated_customers, with_spans
 
 # Rows of each source in the first stage. Later stages go on to the rows after them.
@@ -15,6 +15,7 @@ GENERAL = {
     "singles": 600, "posts": 3000, "tweeteval-sentiment": 2200, "dynasent": 1500,
 }  # fmt: skip
 _LATER_SHARE = 0.4
+_SURE = 0.915
 _SHORT = 200  # characters
 
 
@@ -68,6 +69,16 @@ def _final(rng: random.Random) -> list[Lesson]:
     return _with_variations(found + _plain(rng, 3500, 1, 2) + _plain(rng, 3000, 3), 800, rng)
 
 
+def _polish(rng: random.Random) -> list[Lesson]:
+    """Mends two faults: sarcasm in the context leaked into the verdict, and no verdict was sure."""
+    written = lessons("support") + lessons("support-hard")
+    found = general(4, 0.06) + rng.sample(written, 1500) + rng.sample(_marked_posts(), 300)
+    found += rng.sample(_snarky(1, 2, 3), 700) + _plain(rng, 900, 1, 2, 3)
+    plain = rng.sample(lessons("plain-clinc150"), 500)
+    found += after_sarcasm(plain + written + rated_customers(1), 1100, rng)
+    return [e._replace(sarcasm=0.997) if (e.sarcasm or 0) > _SURE else e for e in found]
+
+
 def _everything(rng: random.Random) -> list[Lesson]:
     found = [with_spans(each) for source in GENERAL for each in lessons(source)[:20_000]]
     return _with_variations(found + lessons("support") + rated_customers(1, 2), 1000, rng)
@@ -84,6 +95,7 @@ STAGES = {
         "general": Stage(lambda _: general(0), 7e-5, 0.55),
         "customers": Stage(_customers, 6e-5, 0.5),
         "final": Stage(_final, 4.5e-5, 0.0),
+        "polish": Stage(_polish, 2e-5, 0.0),
     },
     "fast": {
         "broad": Stage(_everything, 3e-4, 0.4),

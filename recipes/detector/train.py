@@ -53,10 +53,11 @@ def stage_rows(name: str, stage: str, pieces: Pieces) -> list[Row]:
     return [row for row in rows if row]
 
 
-def trained(name: str, last: str = "final") -> tuple[ToneNetwork, Pieces]:
-    """The network after the stage `last`. A stage that has finished is loaded, not run."""
+def trained(name: str, last: str = "") -> tuple[ToneNetwork, Pieces]:
+    """The network after the stage `last`, or all. A stage that has finished is loaded, not run."""
     network, pieces = new_network(name)
-    for stage in list(STAGES[name])[: list(STAGES[name]).index(last) + 1]:
+    stages = list(STAGES[name])
+    for stage in stages[: stages.index(last or stages[-1]) + 1]:
         checkpoint = RUNS / f"{name}-{stage}.pt"
         if checkpoint.with_suffix(".done").exists():
             network.load_state_dict(torch.load(checkpoint, mmap=True)["network"])
@@ -85,11 +86,11 @@ def trained_on(name: str) -> dict[str, dict[str, object]]:
     }
 
 
-def main(name: str, last: str = "final") -> None:
+def main(name: str, last: str = "") -> None:
     """Train. `fast` is then written under the runs folder; `default` still needs its graph."""
     network, pieces = trained(name, last)
-    if (name, last) == ("fast", "final"):
-        typical = [row.forms for row in stage_rows(name, last, pieces)]
+    if name == "fast" and not last:
+        typical = [row.forms for row in stage_rows(name, "final", pieces)]
         export_detector(network, pieces, typical, RUNS / name, {"trained_on": trained_on(name)})
 
 
