@@ -14,11 +14,12 @@ from benchmarks.process import deadpan
 from deadpan import Responder
 from deadpan.evaluation.datasets import load_dataset
 from deadpan.text.batches import usable_cores
+from recipes.detector.held_out import rated
 
 DEADPAN_RUNS = {
     "Deadpan": (4000, []),
     "Deadpan, one worker": (2000, ["--workers", 1]),
-    "Deadpan, fast": (39_000, ["--model", "fast"]),
+    "Deadpan, fast": (30_000, ["--model", "fast"]),
 }
 
 
@@ -64,9 +65,12 @@ def main() -> None:
     cold = sorted(deadpan("detect", "Love waiting an hour for a cold pizza.") for _ in range(5))[2]
     tweets = [row.text for part in load_dataset("ghosh") for row in part]
     rates = {name: time_deadpan(tweets[:n], flags) for name, (n, flags) in DEADPAN_RUNS.items()}
+    customers = [row.text for row in rated("test")]
+    alone, screened = (time_deadpan(customers, ["--model", n]) for n in ("default", "screened"))
     reply = time_replies(tweets[:200])
     rates |= time_rivals(tweets)
     print(f"{usable_cores()} cores. Cold start: {cold.seconds:.2f} s, {cold.megabytes:.0f} MB.")
+    print(f"Customers' texts a second: default {alone:.0f}, screened {screened:.0f}.")
     print(f"Warm reply: {reply:.0f} ms.\n")
     print("| System | Tweets per second | Over the roberta-base pipeline | Over the paper's |")
     print("|---|--:|--:|--:|")

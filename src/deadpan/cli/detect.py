@@ -17,7 +17,7 @@ from deadpan.errors import DeadpanError
 from deadpan.tables.job import Verb
 
 _CONTEXT = 120
-_SCREENED = "--model screened is several times faster, and keeps nearly all of the flags."
+_SCREENED = "--model screened is about twice as fast, and keeps nearly all of the flags."
 _SHADES = ("", "black on color(230)", "black on color(222)", "bold black on color(214)")
 
 
