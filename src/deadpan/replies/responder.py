@@ -194,10 +194,12 @@ def _avoided(avoid: Iterable[str]) -> frozenset[str]:
 
 
 def _earlier(history: Iterable[str]) -> list[str]:
-    messages = list(history) if isinstance(history, Iterable) else [history]
-    if not all(isinstance(message, str) for message in messages):
+    several = isinstance(history, Iterable) and not isinstance(history, str)
+    messages = list(history) if several else [history]
+    texts = [message[-LONGEST_TEXT:] for message in messages if isinstance(message, str)]
+    if len(texts) < len(messages):
         raise DeadpanError("history takes strings. Pass the user's earlier messages, oldest first.")
-    return [text[-LONGEST_TEXT:] for text in ([history] if isinstance(history, str) else messages)]
+    return texts
 
 
 def _silence(foreign: bool, has_event: bool) -> str:

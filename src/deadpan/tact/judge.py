@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deadpan.commonsense.ranker import Ranker
+from deadpan.detection.judge import sigmoid
 from deadpan.errors import DeadpanError
 from deadpan.tact.heads import CATEGORIES, HEADS
 from deadpan.tact.readings import readings
@@ -175,7 +176,7 @@ class Tact:
 
 def decide(scores: Scores, limits: Limits) -> Judgement:
     """Doubt is the chance that a message is anything but light."""
-    risk = float(1 / (1 + np.exp(-limits.slope * scores.hurt - limits.intercept)))
+    risk = sigmoid(limits.slope * scores.hurt + limits.intercept)
     doubt = risk + scores.unclear
     limit = limits.slip if scores.news.at_fault else limits.joke
     likeliest = int(scores.categories.argmax())
