@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from deadpan.commonsense.loading import load_commonsense
-from deadpan.detection.background import Informant
+from deadpan.detection.augment import Augmenter
 from deadpan.networks.arc_head import arc_loss
 from deadpan.networks.batch import Sample, collate, mean
 from deadpan.networks.tone import ClauseGraph, ToneNetwork
@@ -90,7 +90,7 @@ def unseen(network: ToneNetwork, pieces: Pieces) -> list[Read]:
 
 
 def train_graph(
-    network: ToneNetwork, pieces: Pieces, read: list[Read], informant: Informant, name: str
+    network: ToneNetwork, pieces: Pieces, read: list[Read], augmenter: Augmenter, name: str
 ) -> None:
     """Train fresh masked layers. Their gates are slow, or each becomes one switch for a text."""
     torch.manual_seed(0)
@@ -99,7 +99,7 @@ def train_graph(
     torch.nn.init.zeros_(graph.classifier.weight)
 
     def with_clauses(batch: Read) -> tuple[Read, list[Sample]]:
-        found = informant.backgrounds([row.forms for row in batch.rows])
+        found = augmenter.augmentations([row.forms for row in batch.rows])
         return batch, [Sample((), (), (), (), *each.nodes(pieces)) for each in found]
 
     def loss(given: tuple[Read, list[Sample]]) -> Tensor:
@@ -126,7 +126,7 @@ def main(only: str = "") -> None:
     read, ranker = unseen(network, pieces), load_commonsense()
     entry = {"path": "../ranker", "fingerprint": ranker.fingerprint}
     for name, model in (("default", ranker), ("unaugmented", None)):
-        train_graph(network, pieces, read, Informant(model), name)
+        train_graph(network, pieces, read, Augmenter(model), name)
         details = {"trained_on": trained_on("default"), "commonsense": model and entry}
         export_detector(network, pieces, [], RUNS / name, details)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from deadpan.detection.attribution import weigh
 from deadpan.detection.augment import added_words, clause_heads
-from deadpan.detection.cache import ReadingCache
+from deadpan.detection.cache import OutputCache
 from deadpan.detection.explanation import explain_tone
 from deadpan.detection.tone import Tone
 from deadpan.text.normalise import split_words
@@ -19,7 +19,7 @@ def counting_cache():
         asked.extend(keys)
         return ["".join(key).upper() for key in keys]
 
-    return ReadingCache(read_many), asked
+    return OutputCache(read_many), asked
 
 
 @settings(derandomize=True, max_examples=50)

@@ -11,7 +11,7 @@ from transformers import BertConfig, BertModel, RobertaConfig, RobertaModel
 
 from deadpan import Detector
 from deadpan.commonsense.ranker import Ranker
-from deadpan.detection.background import Background
+from deadpan.detection.augment import Augmentation
 from deadpan.detection.tone import SENTIMENTS
 from deadpan.models.folder import BUNDLED, ModelFolder
 from deadpan.networks.batch import Sample, collate
@@ -34,9 +34,9 @@ TYPICAL = [text.split() for text in TEXTS]
 SIZES = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
 
 
-def sample(text, background=None):
+def sample(text, augmentation=None):
     heads = [0, *range(len(text.split()) - 1)]
-    clause = (background or Background()).nodes(PIECES)
+    clause = (augmentation or Augmentation()).nodes(PIECES)
     return Sample(*PIECES.encode(text.split()), heads, (), *clause)
 
 
@@ -69,9 +69,9 @@ def train(network, checkpoint, loss=detector_loss):
     return network
 
 
-def run(network, texts, background=None):
+def run(network, texts, augmentation=None):
     with torch.no_grad():
-        return network(collate([sample(text, background) for text in texts]))
+        return network(collate([sample(text, augmentation) for text in texts]))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_tone_network_with_a_clause_is_exported_as_it_computes(tmp_path):
     entry = {"path": str(Ranker().folder.path)}
     export_detector(network, PIECES, [], tmp_path, {"commonsense": entry})
     for verdict in Detector.load(tmp_path).detect_many([*TEXTS], threshold=0):
-        clause = Background(verdict.effect, verdict.reaction)
+        clause = Augmentation(verdict.effect, verdict.reaction)
         alone = run(network, [verdict.text], clause)
         assert verdict.probability == pytest.approx(float(alone.logit.sigmoid()), abs=0.03)
         masks = [word.mask for word in verdict.evidence]

@@ -7,7 +7,7 @@ import sys
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 
 from deadpan import __version__
 from deadpan.cli import data, detect, evaluate, infer, reply, reproduce, serve, train
@@ -34,16 +34,6 @@ class _Commands(TyperGroup):
         return result
 
 
-class _OneInput(TyperCommand):
-    """A repeated option takes its last value. For `-i` that leaves out whole files, so it warns."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:  # noqa: ANN401
-        values, _, given = self.make_parser(ctx).parse_args(list(args))
-        if sum(option.name == "input" for option in given) > 1:
-            say(f"Only the last -i, {values['input']}, is read. Run once for each file.")
-        return super().parse_args(ctx, args)
-
-
 app = typer.Typer(
     cls=_Commands,
     help="Find sarcasm and say why; write sarcastic replies and explain them.",
@@ -52,14 +42,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-app.command(cls=_OneInput)(detect.detect)
-app.command(cls=_OneInput)(reply.reply)
-app.command(cls=_OneInput)(infer.infer)
+app.command()(detect.detect)
+app.command()(reply.reply)
+app.command()(infer.infer)
 app.add_typer(reproduce.app, name="reproduce")
 app.command()(serve.serve)
-app.command(cls=_OneInput)(evaluate.evaluate)
+app.command()(evaluate.evaluate)
 app.command()(data.data)
-app.command(cls=_OneInput)(train.train)
+app.command()(train.train)
 
 
 def _print_version(asked: bool) -> None:

@@ -5,23 +5,23 @@ from collections.abc import Callable, Iterable, Sequence
 
 from cachetools import LRUCache
 
-from deadpan.detection.reader import Excerpt, Reading
+from deadpan.detection.reader import Excerpt, NetworkOutput
 
-Readings = dict[Excerpt, Reading]
+NetworkOutputs = dict[Excerpt, NetworkOutput]
 
 _KEPT = 4096
 
 
-class ReadingCache:
-    """The readings of the most recent passages. Thread-safe."""
+class OutputCache:
+    """The outputs of the most recent passages. Thread-safe."""
 
-    def __init__(self, read_many: Callable[[Sequence[Excerpt]], list[Reading]]) -> None:
+    def __init__(self, read_many: Callable[[Sequence[Excerpt]], list[NetworkOutput]]) -> None:
         self._read_many = read_many
-        self._kept: LRUCache[Excerpt, Reading] = LRUCache(_KEPT)
+        self._kept: LRUCache[Excerpt, NetworkOutput] = LRUCache(_KEPT)
         self._lock = threading.Lock()
 
-    def read(self, excerpts: Iterable[Excerpt]) -> Readings:
-        """The reading of each excerpt."""
+    def read(self, excerpts: Iterable[Excerpt]) -> NetworkOutputs:
+        """The output of each excerpt."""
         keys = dict.fromkeys(excerpts)
         with self._lock:
             known = {key: self._kept[key] for key in keys if key in self._kept}

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from deadpan.detection.cache import ReadingCache, Readings
+from deadpan.detection.cache import NetworkOutputs, OutputCache
 from deadpan.detection.explanation import explain, explain_tone
-from deadpan.detection.reader import Excerpt, Reader, Reading
+from deadpan.detection.reader import Excerpt, NetworkOutput, Reader
 from deadpan.detection.tone import likeliest_sentiment
 from deadpan.detection.verdict import Evidence, Verdict
 from deadpan.errors import require_extra
@@ -44,7 +44,7 @@ class Judge:
     def __init__(self, folder: ModelFolder) -> None:
         self.manifest = folder.checked(DetectorManifest)
         self._reader = _reader_of(folder)
-        self._cache = ReadingCache(self._reader.read_many)
+        self._cache = OutputCache(self._reader.read_many)
 
     def verdicts(
         self, turns: Iterable[Turn], threshold: float, base_rate: float | None
@@ -52,10 +52,10 @@ class Judge:
         """One for each turn, in order."""
         prepared = list(map(self._prepared, turns))
         texts = (text for text in prepared if isinstance(text, _Text))
-        readings = self._cache.read(text.excerpt(each) for text in texts for each in text.windows)
+        outputs = self._cache.read(text.excerpt(each) for text in texts for each in text.windows)
         shift = self.shift(base_rate)
         return [
-            self._verdict(text, readings, threshold, shift) if isinstance(text, _Text) else text
+            self._verdict(text, outputs, threshold, shift) if isinstance(text, _Text) else text
             for text in prepared
         ]
 
@@ -87,35 +87,37 @@ class Judge:
         whole = len(words) <= self.manifest.reads_whole
         return _Text(given, message, [words] if whole else passages(layout, words), warnings)
 
-    def _verdict(self, text: _Text, readings: Readings, threshold: float, shift: float) -> Verdict:
+    def _verdict(
+        self, text: _Text, outputs: NetworkOutputs, threshold: float, shift: float
+    ) -> Verdict:
         if text.message.markers:
-            return self._marked(text, readings)
+            return self._marked(text, outputs)
         calibration = self.manifest.calibration
-        passage, reading = _most_sarcastic(text, text.windows, readings)
+        passage, output = _most_sarcastic(text, text.windows, outputs)
         odds = calibration.intercept + shift
         if len(text.windows) > 1:
-            if not reading.tone:  # a tone network has learnt to find one sentence among others
+            if not output.tone:  # a tone network has learnt to find one sentence among others
                 parts = [passage, *sentences(text.message.layout, passage)]
                 closer = self._cache.read(map(text.excerpt, parts))
-                passage, reading = _most_sarcastic(text, parts, closer)
+                passage, output = _most_sarcastic(text, parts, closer)
             tries = math.sqrt(math.log(len(text.windows)))  # how the largest of n scores grows
             odds -= calibration.length_penalty * tries
-        probability = round(sigmoid(odds + calibration.slope * reading.logit), _DIGITS)
+        probability = round(sigmoid(odds + calibration.slope * output.logit), _DIGITS)
         sarcastic = probability >= threshold
         evidence = None
         if self._reader.gives_evidence:
-            evidence = _evidence(text.given, passage, reading, sarcastic)
-        effect, reaction, *_ = reading.background
+            evidence = _evidence(text.given, passage, output, sarcastic)
+        effect, reaction, *_ = output.augmentation
         sentiment = cue = situation = None
-        if reading.tone:
-            deciding = [reading] if sarcastic else [readings[text.excerpt(w)] for w in text.windows]
+        if output.tone:
+            deciding = [output] if sarcastic else [outputs[text.excerpt(w)] for w in text.windows]
             sentiment = likeliest_sentiment([each.tone for each in deciding if each.tone])
             if sarcastic:
-                cue, situation = reading.tone.cue_and_situation(text.given, passage)
-            reason = explain_tone(sentiment, cue, situation, self._feeling(reading, sentiment))
+                cue, situation = output.tone.cue_and_situation(text.given, passage)
+            reason = explain_tone(sentiment, cue, situation, self._feeling(output, sentiment))
         else:
             reason = explain(sarcastic, evidence or (), effect, reaction)
-        arcs = ((head, word) for word, head in enumerate(reading.heads or ()) if head != word)
+        arcs = ((head, word) for word, head in enumerate(output.heads or ()) if head != word)
         return Verdict(
             text.given,
             sarcastic,
@@ -126,26 +128,26 @@ class Judge:
             explanation=reason,
             evidence=evidence,
             warnings=text.warnings,
-            graph=tuple(arcs) if reading.heads else None,
+            graph=tuple(arcs) if output.heads else None,
             sentiment=sentiment,
             cue=cue,
             situation=situation,
         )
 
-    def _feeling(self, reading: Reading, sentiment: str) -> str | None:
+    def _feeling(self, output: NetworkOutput, sentiment: str) -> str | None:
         """The reaction, if it is likely, and saying it would have the text's own sentiment."""
-        reaction = reading.background.reaction
-        if not reaction or reading.background.sureness < _SURE_REACTION:
+        reaction = output.augmentation.reaction
+        if not reaction or output.augmentation.sureness < _SURE_REACTION:
             return None
         [said] = self._cache.read([Excerpt(("I", "feel", *reaction.split(), "."))]).values()
         return reaction if said.tone and likeliest_sentiment([said.tone]) == sentiment else None
 
-    def _marked(self, prepared: _Text, readings: Readings) -> Verdict:
+    def _marked(self, prepared: _Text, outputs: NetworkOutputs) -> Verdict:
         """The writer said so."""
         text, passage = prepared.given, next(iter(prepared.windows), [])
         marker = prepared.message.markers[0]
         written = text[marker.start : marker.end]
-        reading = readings[prepared.excerpt(passage)] if passage else Reading(0.0, [])
+        output = outputs[prepared.excerpt(passage)] if passage else NetworkOutput(0.0, [])
         shown = sorted([*passage, marker], key=lambda word: word.start)
         mask = 1.0 if self._reader.gives_masks else None
         evidence = tuple(
@@ -156,17 +158,17 @@ class Judge:
             True,
             1.0,
             sentence=text[shown[0].start : shown[-1].end],
-            effect=reading.background.effect,
-            reaction=reading.background.reaction,
+            effect=output.augmentation.effect,
+            reaction=output.augmentation.reaction,
             explanation=f'The writer marked it as sarcastic with "{written}".',
             evidence=evidence if self._reader.gives_evidence else None,
             warnings=prepared.warnings,
         )
-        if not reading.tone:
+        if not output.tone:
             return verdict
-        cue, situation = reading.tone.cue_and_situation(text, passage)
+        cue, situation = output.tone.cue_and_situation(text, passage)
         # The network does not see the marker, which takes back whatever praise it found.
-        meant = "neutral" if likeliest_sentiment([reading.tone]) == "neutral" else "negative"
+        meant = "neutral" if likeliest_sentiment([output.tone]) == "neutral" else "negative"
         return replace(verdict, sentiment=meant, cue=cue, situation=situation)
 
 
@@ -190,23 +192,23 @@ def _reader_of(folder: ModelFolder) -> "Reader | TorchReader":
 
 
 def _most_sarcastic(
-    text: _Text, parts: list[Passage], readings: Readings
-) -> tuple[Passage, Reading]:
-    pairs = ((part, readings[text.excerpt(part)]) for part in parts)
+    text: _Text, parts: list[Passage], outputs: NetworkOutputs
+) -> tuple[Passage, NetworkOutput]:
+    pairs = ((part, outputs[text.excerpt(part)]) for part in parts)
     return max(pairs, key=lambda pair: pair[1].logit)
 
 
 def _evidence(
-    text: str, passage: Passage, reading: Reading, sarcastic: bool
+    text: str, passage: Passage, output: NetworkOutput, sarcastic: bool
 ) -> tuple[Evidence, ...]:
     places: list[tuple[str, int | None, int | None]]
     places = [(text[start:end], start, end) for _, start, end in passage]
-    places += [(word, None, None) for word in reading.added]
-    weights = reading.weights
-    if reading.tone:
-        own = [share if sarcastic else -share for share in reading.tone.salience()]
+    places += [(word, None, None) for word in output.added]
+    weights = output.weights
+    if output.tone:
+        own = [share if sarcastic else -share for share in output.tone.salience()]
         weights = own + weights[len(own) :]
-    masks: Sequence[float | None] = reading.masks or [None] * len(places)
+    masks: Sequence[float | None] = output.masks or [None] * len(places)
     return tuple(
         Evidence(*place, round(weight, _DIGITS), mask and round(mask, _DIGITS))
         for place, weight, mask in zip(places, weights, masks, strict=True)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from deadpan.detection.attribution import weigh
-from deadpan.detection.background import Background, Informant
+from deadpan.detection.augment import Augmentation, Augmenter
 from deadpan.detection.tone import Tone
 from deadpan.models.folder import ModelFolder
 from deadpan.models.manifest import DetectorManifest
@@ -20,7 +20,7 @@ class Excerpt(NamedTuple):
     context: tuple[str, ...] = ()
 
 
-class Reading(NamedTuple):
+class NetworkOutput(NamedTuple):
     """A network's view of a passage. The lists cover its words, then the `added` ones.
 
     `weights` are shares of the logit. A tone network has them for its graph's part alone.
@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     masks: list[float] | None = None
     heads: list[int] | None = None
     added: Sequence[str] = ()
-    background: Background = Background()
+    augmentation: Augmentation = Augmentation()
     tone: Tone | None = None
 
 
@@ -43,30 +43,32 @@ class Reader:
     def __init__(self, folder: ModelFolder) -> None:
         self._manifest = folder.checked(DetectorManifest)
         self._runner = Runner(folder)
-        self._informant = Informant.of(folder)
+        self._augmenter = Augmenter.of(folder)
         self._reads_tone = self._manifest.architecture.endswith("tone")
         self.gives_masks = self._manifest.architecture.startswith("sd-aprr")
-        self._outputs = self._runner.outputs
+        self._output_names = self._runner.outputs
 
-    def read_many(self, excerpts: Sequence[Excerpt]) -> list[Reading]:
-        """The uncalibrated reading of each excerpt."""
-        backgrounds = self._informant.backgrounds([excerpt.forms for excerpt in excerpts])
-        results = self._runner.run(list(map(self._inputs, excerpts, backgrounds)), self._outputs)
-        named = (dict(zip(self._outputs, result, strict=True)) for result in results)
-        return list(map(self._reading, excerpts, backgrounds, named))
+    def read_many(self, excerpts: Sequence[Excerpt]) -> list[NetworkOutput]:
+        """The uncalibrated output of each excerpt."""
+        augmentations = self._augmenter.augmentations([excerpt.forms for excerpt in excerpts])
+        results = self._runner.run(
+            list(map(self._inputs, excerpts, augmentations)), self._output_names
+        )
+        named = (dict(zip(self._output_names, result, strict=True)) for result in results)
+        return list(map(self._output, excerpts, augmentations, named))
 
-    def _inputs(self, excerpt: Excerpt, background: Background) -> dict[str, list[int]]:
+    def _inputs(self, excerpt: Excerpt, augmentation: Augmentation) -> dict[str, list[int]]:
         if not self._reads_tone:
-            return self._runner.encode([*excerpt.forms, *background.added])
+            return self._runner.encode([*excerpt.forms, *augmentation.added])
         inputs = self._runner.encode(*excerpt)
         if self.gives_masks:
-            inputs["clause"], inputs["clause_heads"] = background.nodes(self._runner.pieces)
+            inputs["clause"], inputs["clause_heads"] = augmentation.nodes(self._runner.pieces)
         return inputs
 
-    def _reading(
-        self, excerpt: Excerpt, background: Background, found: dict[str, NDArray[Any]]
-    ) -> Reading:
-        added = background.added
+    def _output(
+        self, excerpt: Excerpt, augmentation: Augmentation, found: dict[str, NDArray[Any]]
+    ) -> NetworkOutput:
+        added = augmentation.added
         own, words = len(excerpt.forms), [*excerpt.forms, *added]
         weights, masks, heads = (
             found[name][: len(words)].tolist() if name in found else None
@@ -78,4 +80,6 @@ class Reader:
             tone = Tone(found["sentiment"].tolist(), found["spans"][:own].copy())
         elif self._manifest.format == 1:
             weights = weigh(words, weights, self._manifest.word_factors)
-        return Reading(float(found["logit"]), weights, masks, heads, added, background, tone)
+        return NetworkOutput(
+            float(found["logit"]), weights, masks, heads, added, augmentation, tone
+        )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import torch
 from tokenizers import Tokenizer
 
-from deadpan.detection.background import Informant
-from deadpan.detection.reader import Excerpt, Reading
+from deadpan.detection.augment import Augmenter
+from deadpan.detection.reader import Excerpt, NetworkOutput
 from deadpan.models.folder import TOKENIZER, ModelFolder
 from deadpan.networks.architectures import WEIGHTS, architecture_named, load_network
 from deadpan.networks.batch import collate, encode
@@ -24,15 +24,15 @@ class TorchReader:
         self._parsed = design.parsed
         self._pieces = Pieces(Tokenizer.from_buffer(folder.read(TOKENIZER)))
         self._network = load_network(folder.manifest, folder.read(WEIGHTS))
-        self._informant = Informant.of(folder)
+        self._augmenter = Augmenter.of(folder)
         self._lock = threading.Lock()
 
-    def read_many(self, excerpts: Sequence[Excerpt]) -> list[Reading]:
-        """The uncalibrated reading of each excerpt."""
+    def read_many(self, excerpts: Sequence[Excerpt]) -> list[NetworkOutput]:
+        """The uncalibrated output of each excerpt."""
         return [self._read(excerpt.forms) for excerpt in excerpts]
 
-    def _read(self, forms: Sequence[str]) -> Reading:
-        [found] = self._informant.backgrounds([forms])
+    def _read(self, forms: Sequence[str]) -> NetworkOutput:
+        [found] = self._augmenter.augmentations([forms])
         words, heads = [*forms, *found.added], None
         with self._lock, torch.no_grad():
             if self._parsed:
@@ -42,6 +42,6 @@ class TorchReader:
             sample = encode(self._pieces, words, heads or (), found.knowledge)
             logit, shares, masks, *_ = self._network(collate([sample]))
         if shares is None:
-            return Reading(float(logit), [])
+            return NetworkOutput(float(logit), [])
         kept = None if masks is None else masks[0].tolist()
-        return Reading(float(logit), shares[0].tolist(), kept, heads, found.added, found)
+        return NetworkOutput(float(logit), shares[0].tolist(), kept, heads, found.added, found)

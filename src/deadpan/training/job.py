@@ -70,7 +70,7 @@ def _train(
     scores = {}
     if settings.architecture is None:
         scores["before"] = _scores(Detector(settings.base_folder()), data)
-    model, details = trainee.informant.model, trainee.start.details
+    model, details = trainee.augmenter.model, trainee.start.details
     job = settings, data_hash(data.train), data_hash(data.dev), model and model.fingerprint, details
     checkpoints = work / hashlib.sha256(ascii(job).encode()).hexdigest()[:16]
     report(f"Training on {len(data.train):,} rows, with {len(data.dev):,} held out as dev.")

@@ -11,7 +11,7 @@ from torch import nn
 
 from deadpan.commonsense.loading import AAAI, load_commonsense
 from deadpan.commonsense.ranker import Ranker
-from deadpan.detection.background import CLAUSE, Background, Informant
+from deadpan.detection.augment import CLAUSE, Augmentation, Augmenter
 from deadpan.evaluation.datasets import Example
 from deadpan.models.folder import MANIFEST, TOKENIZER, write_folder
 from deadpan.models.manifest import Manifest
@@ -40,7 +40,7 @@ class Trainee:
     def __init__(self, settings: Settings, train: Sequence[Example]) -> None:
         torch.manual_seed(settings.seed)
         self.settings = settings
-        self.informant = informant_for(settings)
+        self.augmenter = augmenter_for(settings)
         self._whole = READS_WHOLE * (settings.architecture not in (None, "sd-aprr-contextual"))
         base = None if settings.architecture else settings.base_folder().checked(Manifest)
         self._normalisation = base.normalisation if base else 1
@@ -54,7 +54,7 @@ class Trainee:
         """The examples as the network reads them."""
         texts = [self.passages(example.text) for example in examples]
         flat = [forms for text in texts for forms in text]
-        found = self.backgrounds(flat)
+        found = self.augmentations(flat)
         samples = map(self._sample, flat, found, self._heads(flat, found))
         return [
             Item([next(samples) for _ in text], example.label)
@@ -67,16 +67,16 @@ class Trainee:
         windows = [words] if len(words) <= self._whole else passages(layout, words)
         return [[word.form for word in window] or ["."] for window in windows[:MOST_PASSAGES]]
 
-    def backgrounds(self, flat: Sequence[Forms]) -> list[Background]:
+    def augmentations(self, flat: Sequence[Forms]) -> list[Augmentation]:
         """The commonsense for each passage. Runs that drop half of the clause share one cache."""
-        model, relations, phrases = self.informant
+        model, relations, phrases = self.augmenter
         if model is None:
-            return [Background()] * len(flat)
+            return [Augmentation()] * len(flat)
         kind = f"Commonsense {model.fingerprint} {phrases}"
-        found = remembered(kind, flat, Informant(model, CLAUSE, phrases).backgrounds)
+        found = remembered(kind, flat, Augmenter(model, CLAUSE, phrases).augmentations)
         with_effect, with_reaction = (name in relations for name in CLAUSE)
         return [
-            Background(effect if with_effect else None, feeling if with_reaction else None, words)
+            Augmentation(effect if with_effect else None, feeling if with_reaction else None, words)
             for effect, feeling, words, *_ in found
         ]
 
@@ -89,7 +89,7 @@ class Trainee:
                 round_at_random(network, self.settings.seed)
             spread = train[:: 1 + len(train) // SAMPLES] if self._fixes_scales else []
             flat = [forms for example in spread for forms in self.passages(example.text)]
-            typical = [[*f, *b.added] for f, b in zip(flat, self.backgrounds(flat), strict=True)]
+            typical = [[*f, *b.added] for f, b in zip(flat, self.augmentations(flat), strict=True)]
             export_detector(network, self.start.pieces, typical, path, details)
             return
         manifest = {
@@ -104,31 +104,31 @@ class Trainee:
         tokenizer = self.start.pieces.tokenizer.to_str().encode()
         write_folder(path, manifest, {WEIGHTS: save_weights(network), TOKENIZER: tokenizer})
 
-    def _sample(self, forms: Forms, background: Background, heads: list[int]) -> Sample:
+    def _sample(self, forms: Forms, augmentation: Augmentation, heads: list[int]) -> Sample:
         pieces = self.start.pieces
         if not isinstance(self.network, ToneNetwork):
-            return encode(pieces, [*forms, *background.added], heads, background.knowledge)
-        clause, clause_heads = background.nodes(pieces)
+            return encode(pieces, [*forms, *augmentation.added], heads, augmentation.knowledge)
+        clause, clause_heads = augmentation.nodes(pieces)
         return encode(pieces, forms)._replace(clause=clause, clause_heads=clause_heads)
 
     def _words(self, train: Sequence[Example]) -> Iterable[Forms]:
         flat = [forms for example in train for forms in self.passages(example.text)]
         yield from flat
-        yield from (background.added for background in self.backgrounds(flat))
+        yield from (augmentation.added for augmentation in self.augmentations(flat))
 
-    def _heads(self, flat: Sequence[Forms], found: Sequence[Background]) -> list[list[int]]:
+    def _heads(self, flat: Sequence[Forms], found: Sequence[Augmentation]) -> list[list[int]]:
         if not self.start.parsed:
             return [[]] * len(flat)
         from deadpan.text.dependencies import attach, parse
 
         kind = "Parsing en_core_web_sm 3.8.0"
-        clauses = [background.added for background in found]
+        clauses = [augmentation.added for augmentation in found]
         if isinstance(self.network, Exportable):  # its arc head sees the two apart
             return list(map(attach, *(remembered(kind, part, parse) for part in (flat, clauses))))
         return remembered(kind, [[*a, *b] for a, b in zip(flat, clauses, strict=True)], parse)
 
     def _keep_commonsense(self, path: Path) -> dict[str, Any] | None:
-        model, relations, phrases = self.informant
+        model, relations, phrases = self.augmenter
         if model is None:
             return None
         entry = {"fingerprint": model.fingerprint, "relations": relations, "phrases": phrases}
@@ -146,18 +146,18 @@ class Trainee:
         return {"name": given, **entry}
 
 
-def informant_for(settings: Settings) -> Informant:
+def augmenter_for(settings: Settings) -> Augmenter:
     """The commonsense that a run with these settings reads."""
     if (design := settings.design) is None:
-        own = Informant.of(settings.base_folder())
+        own = Augmenter.of(settings.base_folder())
         if own.model and settings.commonsense:
             return own._replace(model=load_commonsense(settings.commonsense))
         return own
     wanted = zip(CLAUSE, (settings.result, settings.reaction), strict=True)
     relations = [name for name, kept in wanted if kept and design.augmented]
     if not (relations or design.knowledge):
-        return Informant()
-    return Informant(
+        return Augmenter()
+    return Augmenter(
         load_commonsense(settings.commonsense or "default"), relations, design.knowledge
     )
 

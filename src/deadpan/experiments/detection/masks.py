@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from deadpan.detection.background import Background
+from deadpan.detection.augment import Augmentation
 from deadpan.evaluation.datasets import Example
 from deadpan.training.epochs import results
 from deadpan.training.trainee import Trainee
@@ -42,12 +42,12 @@ def _masked_words(
     for chosen, result in results(trainee.network, samples):
         assert result.masks is not None
         masks |= zip(chosen, result.masks.tolist(), strict=True)
-    for index, (forms, found) in enumerate(zip(flat, trainee.backgrounds(flat), strict=True)):
+    for index, (forms, found) in enumerate(zip(flat, trainee.augmentations(flat), strict=True)):
         parts = ["text"] * len(forms) + _parts(found)
         yield list(zip([*forms, *found.added], parts, masks[index], strict=False))
 
 
-def _parts(found: Background) -> list[str]:
+def _parts(found: Augmentation) -> list[str]:
     halves = (
         (found.effect, "result", _RESULT_LINKER),
         (found.reaction, "reaction", _REACTION_LINKER),
