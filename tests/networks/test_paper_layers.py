@@ -4,11 +4,11 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from deadpan.networks.adgcn import affective_graph
-from deadpan.networks.batch import best_partner
-from deadpan.networks.bilstm import WIDTH, BiLstm
 from deadpan.networks.masked_graph import MaskedGraphLayer, adjacency
-from deadpan.networks.sd_aprr import FoldedLayer
+from deadpan.networks.paper.adgcn import affective_graph
+from deadpan.networks.paper.attention import best_partner
+from deadpan.networks.paper.bilstm import WIDTH, BiLstm
+from deadpan.networks.paper.sd_aprr import FoldedLayer
 
 REAL = torch.tensor([[True, True, True], [True, True, False]])
 

@@ -9,8 +9,8 @@ from deadpan import Detector
 from deadpan.evaluation.datasets import Example
 from deadpan.networks.architectures import ARCHITECTURES
 from deadpan.training.epochs import logits, train_epochs
+from deadpan.training.run import TrainingRun
 from deadpan.training.settings import Settings
-from deadpan.training.trainee import Trainee
 from tests.tiny import DATA
 
 AWKWARD = [
@@ -20,20 +20,20 @@ AWKWARD = [
 
 
 def trained(settings, work):
-    trainee = Trainee(settings, DATA.train)
-    schedule = trainee.start.schedule
+    training = TrainingRun(settings, DATA.train)
+    schedule = training.start.schedule
     # With so few steps, an untrained encoder and a lone linear layer need higher rates.
     rates = {"": 2e-3} if settings.encoder else schedule.rates
     if settings.architecture == "nbow":
         rates = {"": 2e-2}
     schedule = schedule._replace(rates=rates, batch_size=6)
-    train, dev, _ = map(trainee.items, DATA)
-    train_epochs(trainee.network, train, dev, schedule, settings.seed, work, lambda line: None)
-    return trainee
+    train, dev, _ = map(training.items, DATA)
+    train_epochs(training.network, train, dev, schedule, settings.seed, work, lambda line: None)
+    return training
 
 
-def scores(trainee, examples):
-    return logits(trainee.network, trainee.items(examples))
+def scores(training, examples):
+    return logits(training.network, training.items(examples))
 
 
 @pytest.fixture(scope="module", params=ARCHITECTURES)
@@ -44,18 +44,18 @@ def settings(request, glove, encoder):
 
 
 @pytest.fixture(scope="module")
-def trainee(settings, tmp_path_factory):
+def training(settings, tmp_path_factory):
     return trained(settings, tmp_path_factory.mktemp("work"))
 
 
-def test_learns_a_tiny_set(trainee):
-    assert (scores(trainee, DATA.train) > 0).tolist() == [bool(row.label) for row in DATA.train]
+def test_learns_a_tiny_set(training):
+    assert (scores(training, DATA.train) > 0).tolist() == [bool(row.label) for row in DATA.train]
 
 
-def test_a_text_scores_the_same_alone_and_in_a_batch(trainee):
+def test_a_text_scores_the_same_alone_and_in_a_batch(training):
     examples = AWKWARD + DATA.dev[:2]
-    alone = torch.cat([scores(trainee, [example]) for example in examples])
-    assert scores(trainee, examples).tolist() == pytest.approx(alone.tolist(), rel=1e-3, abs=1e-4)
+    alone = torch.cat([scores(training, [example]) for example in examples])
+    assert scores(training, examples).tolist() == pytest.approx(alone.tolist(), rel=1e-3, abs=1e-4)
 
 
 def test_the_seed_decides_the_weights(settings, tmp_path):
@@ -67,10 +67,10 @@ def test_the_seed_decides_the_weights(settings, tmp_path):
     assert not torch.equal(first, other)
 
 
-def test_a_saved_and_moved_folder_gives_the_same_answers(trainee, tmp_path):
-    name, examples = trainee.settings.architecture, AWKWARD + DATA.dev[:2]
-    expected = scores(trainee, examples).sigmoid().tolist()
-    trainee.save(tmp_path / "saved", DATA.train, {})
+def test_a_saved_and_moved_folder_gives_the_same_answers(training, tmp_path):
+    name, examples = training.settings.architecture, AWKWARD + DATA.dev[:2]
+    expected = scores(training, examples).sigmoid().tolist()
+    training.save(tmp_path / "saved", DATA.train, {})
     detector = Detector.load((tmp_path / "saved").rename(tmp_path / "moved"))
     verdicts = list(detector.detect_many(row.text for row in examples))
     tolerance = 0.05 if name == "sd-aprr-contextual" else 2e-4  # int8

@@ -6,7 +6,7 @@ from tokenizers import ByteLevelBPETokenizer, Tokenizer
 from tokenizers.processors import TemplateProcessing
 from transformers import AutoModel, PreTrainedTokenizerFast, RobertaConfig, RobertaModel
 
-from deadpan.networks.sd_aprr_bert import piece_states
+from deadpan.networks.paper.sd_aprr_bert import piece_states
 from deadpan.text.pieces import Pieces
 from deadpan.training.settings import Settings
 from deadpan.training.starting import start

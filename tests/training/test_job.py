@@ -21,8 +21,8 @@ from deadpan.training.export import UNCALIBRATED
 from deadpan.training.job import train_model
 from deadpan.training.memo import remembered
 from deadpan.training.restore import restore, round_at_random
+from deadpan.training.run import TrainingRun
 from deadpan.training.settings import Settings
-from deadpan.training.trainee import Trainee
 from deadpan.training.vectors import Vectors, read_glove, word_level
 from tests.commonsense.test_comet import checkpoint  # noqa: F401 - a fixture
 from tests.tiny import DATA, ROWS
@@ -71,11 +71,11 @@ def test_fine_tuning_learns_labels_that_go_against_the_base():
 
 
 def test_restoring_gives_back_the_exported_network(encoder):
-    trainee = Trainee(Settings("sd-aprr-contextual", encoder=encoder, layers=2), DATA.train)
-    trainee.save(Path("model"), DATA.train, {})
-    batch = collate(trainee.items(ROWS[:1])[0].samples)
+    training = TrainingRun(Settings("sd-aprr-contextual", encoder=encoder, layers=2), DATA.train)
+    training.save(Path("model"), DATA.train, {})
+    batch = collate(training.items(ROWS[:1])[0].samples)
     batch = batch._replace(labels=torch.ones(1))  # so that the arc head's loss is given
-    original = trainee.network.eval()(batch)
+    original = training.network.eval()(batch)
     restored = restore(ModelFolder.open("model", "detector", {}))(batch)
     assert torch.allclose(restored.shares, original.shares, atol=5e-3)
     assert torch.allclose(restored.side_loss, original.side_loss, atol=0.05)
@@ -133,22 +133,22 @@ def test_a_killed_job_resumes_to_the_same_model(glove, monkeypatch):
 
 
 def test_training_stops_when_patience_runs_out_and_keeps_the_best_epoch(glove):
-    trainee = Trainee(Settings("bilstm", vectors=glove, patience=2), DATA.train)
-    train = trainee.items(DATA.train)
+    training = TrainingRun(Settings("bilstm", vectors=glove, patience=2), DATA.train)
+    train = training.items(DATA.train)
     opposed = [item._replace(label=1 - item.label) for item in train]
-    schedule = trainee.start.schedule._replace(may_keep_start=True)
-    untouched = epochs.logits(trainee.network, train)
-    history = epochs.train_epochs(trainee.network, train, opposed, schedule, 0, Path("w"), print)
+    schedule = training.start.schedule._replace(may_keep_start=True)
+    untouched = epochs.logits(training.network, train)
+    history = epochs.train_epochs(training.network, train, opposed, schedule, 0, Path("w"), print)
     assert [epoch.epoch for epoch in history] == [0, 1, 2]
-    assert torch.equal(epochs.logits(trainee.network, train), untouched)
+    assert torch.equal(epochs.logits(training.network, train), untouched)
 
 
 def test_a_long_text_is_scored_by_its_most_sarcastic_passage(glove):
-    trainee = Trainee(Settings("nbow", vectors=glove), DATA.train)
-    whole, cut = trainee.items([Example("how sad. " * n + "oh wonderful.", 1) for n in (60, 70)])
+    training = TrainingRun(Settings("nbow", vectors=glove), DATA.train)
+    whole, cut = training.items([Example("how sad. " * n + "oh wonderful.", 1) for n in (60, 70)])
     assert len(whole.samples) == 1 < len(cut.samples)
-    each = epochs.logits(trainee.network, [epochs.Item([sample], 1) for sample in cut.samples])
-    assert epochs.logits(trainee.network, [cut]).item() == pytest.approx(each.max().item())
+    each = epochs.logits(training.network, [epochs.Item([sample], 1) for sample in cut.samples])
+    assert epochs.logits(training.network, [cut]).item() == pytest.approx(each.max().item())
 
 
 @pytest.mark.parametrize(

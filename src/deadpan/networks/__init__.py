@@ -1,1 +1,1 @@
-"""PyTorch architectures. Needs the `train` extra."""
+"""The product's PyTorch networks. `paper` holds the published ones. Needs the `train` extra."""

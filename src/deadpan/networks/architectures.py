@@ -8,18 +8,18 @@ from torch import nn
 from transformers import AutoConfig, AutoModel
 
 from deadpan.errors import DeadpanError
-from deadpan.networks.adgcn import Adgcn
-from deadpan.networks.bilstm import BiLstmBaseline
 from deadpan.networks.contextual import ContextualSdAprr
-from deadpan.networks.dc_net import DcNet
-from deadpan.networks.miarn import Miarn
-from deadpan.networks.nbow import Nbow
-from deadpan.networks.sardeck import Sardeck
-from deadpan.networks.saws import Saws
-from deadpan.networks.sd_aprr import SdAprr
-from deadpan.networks.sd_aprr_bert import SdAprrBert
-from deadpan.networks.siarn import Siarn
-from deadpan.networks.word_vectors import WordTables, WordVectors
+from deadpan.networks.paper.adgcn import Adgcn
+from deadpan.networks.paper.bilstm import BiLstmBaseline
+from deadpan.networks.paper.dc_net import DcNet
+from deadpan.networks.paper.miarn import Miarn
+from deadpan.networks.paper.nbow import Nbow
+from deadpan.networks.paper.sardeck import Sardeck
+from deadpan.networks.paper.saws import Saws
+from deadpan.networks.paper.sd_aprr import SdAprr
+from deadpan.networks.paper.sd_aprr_bert import SdAprrBert
+from deadpan.networks.paper.siarn import Siarn
+from deadpan.networks.paper.word_vectors import WordTables, WordVectors
 
 WEIGHTS = "model.safetensors"
 READS_WHOLE = 200

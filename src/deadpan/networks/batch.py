@@ -80,19 +80,6 @@ def mean(states: Tensor, real: Tensor) -> Tensor:
     return (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
 
 
-def attend(scores: Tensor, states: Tensor, real: Tensor) -> Tensor:
-    """The sum (batch, width) of states, weighted by a softmax of `scores` over the `real` words."""
-    weights = scores.masked_fill(~real, -torch.inf).softmax(1)
-    return (weights[..., None] * states).sum(1)
-
-
-def best_partner(pairs: Tensor, real: Tensor) -> Tensor:
-    """Each word's highest score (batch, words) with another; a lone word is its own partner."""
-    itself = torch.eye(real.shape[1], dtype=torch.bool, device=real.device)
-    barred = ~real[:, None, :] | (itself & (real.sum(1) > 1)[:, None, None])
-    return pairs.masked_fill(barred, -1e9).amax(-1)
-
-
 def mean_readout(scores: Tensor, real: Tensor, masks: Tensor | None = None) -> Result:
     """Equations 4 and 5, from the classifier's score (batch, words, 1) for each word."""
     shares = scores[..., 0] * real / real.sum(1, keepdim=True)

@@ -16,8 +16,8 @@ from deadpan.models.folder import MANIFEST, NETWORK, ModelFolder, write_manifest
 from deadpan.networks.architectures import WEIGHTS
 from deadpan.training.calibration import calibrate
 from deadpan.training.epochs import best_of, train_epochs
+from deadpan.training.run import RANKER, TrainingRun, data_hash
 from deadpan.training.settings import Settings
-from deadpan.training.trainee import RANKER, Trainee, data_hash
 
 WORK = ".deadpan-unfinished"
 """The folder, inside the output, that holds checkpoints until the model is whole."""
@@ -66,17 +66,17 @@ def train_model(
 def _train(
     settings: Settings, data: Splits, name: str, work: Path, report: Callable[[str], None]
 ) -> dict[str, Scores]:
-    trainee = Trainee(settings, data.train)
+    training = TrainingRun(settings, data.train)
     scores = {}
     if settings.architecture is None:
         scores["before"] = _scores(Detector(settings.base_folder()), data)
-    model, details = trainee.augmenter.model, trainee.start.details
+    model, details = training.augmenter.model, training.start.details
     job = settings, data_hash(data.train), data_hash(data.dev), model and model.fingerprint, details
     checkpoints = work / hashlib.sha256(ascii(job).encode()).hexdigest()[:16]
     report(f"Training on {len(data.train):,} rows, with {len(data.dev):,} held out as dev.")
-    train, dev = trainee.items(data.train), trainee.items(data.dev)
+    train, dev = training.items(data.train), training.items(data.dev)
     history = train_epochs(
-        trainee.network, train, dev, trainee.start.schedule, settings.seed, checkpoints, report
+        training.network, train, dev, training.start.schedule, settings.seed, checkpoints, report
     )
     best = best_of(history).epoch
     report(f"Keeping epoch {best}." if best else "No epoch beat the start: only recalibrating it.")
@@ -84,7 +84,7 @@ def _train(
     draft = work / "model"
     shutil.rmtree(draft, ignore_errors=True)
     trained_on = {**details.get("trained_on", {}), name: data_hash(data.train)}
-    trainee.save(
+    training.save(
         draft, data.train, {"trained_on": trained_on, "seed": settings.seed, "epochs": best}
     )
     raw = Detector.load(draft)

@@ -14,8 +14,8 @@ from deadpan.models.folder import TOKENIZER, ModelFolder
 from deadpan.networks.arc_head import READS_LAYERS, ArcHead
 from deadpan.networks.architectures import Architecture
 from deadpan.networks.contextual import ContextualSdAprr
+from deadpan.networks.paper.word_vectors import WordVectors
 from deadpan.networks.tone import ToneNetwork
-from deadpan.networks.word_vectors import WordVectors
 from deadpan.text.pieces import Pieces
 from deadpan.training.epochs import Schedule
 from deadpan.training.export import UNCALIBRATED

@@ -12,7 +12,7 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, pr
 
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.downloads import benchmark_file
-from deadpan.networks.word_vectors import WordTables
+from deadpan.networks.paper.word_vectors import WordTables
 from deadpan.text.pieces import Pieces
 from deadpan.text.spacy_models import spacy_model
 from deadpan.training.settings import FULL_GLOVE

@@ -8,7 +8,7 @@ from typing import Any
 from deadpan.detection.augment import Augmentation
 from deadpan.evaluation.datasets import Example
 from deadpan.training.epochs import results
-from deadpan.training.trainee import Trainee
+from deadpan.training.run import TrainingRun
 
 EXAMPLES = (
     "So glad the neighbours chose six on a Sunday morning to try out their new drill.",
@@ -20,13 +20,13 @@ EXAMPLES = (
 _RESULT_LINKER, _REACTION_LINKER = 2, 3  # "then may", "and I feel"
 
 
-def mask_record(trainee: Trainee, test: Sequence[Example]) -> dict[str, Any]:
+def mask_record(training: TrainingRun, test: Sequence[Example]) -> dict[str, Any]:
     """Each example's words with their masks, and the mean mask of each kind of word on `test`."""
     by_part = defaultdict(list)
-    for words in _masked_words(trainee, test):
+    for words in _masked_words(training, test):
         for _, part, mask in words:
             by_part[part].append(mask)
-    examples = _masked_words(trainee, [Example(text, 1) for text in EXAMPLES])
+    examples = _masked_words(training, [Example(text, 1) for text in EXAMPLES])
     return {
         "means": {part: round(fmean(masks), 4) for part, masks in by_part.items()},
         "examples": [[(word, round(mask, 3)) for word, _, mask in words] for words in examples],
@@ -34,15 +34,15 @@ def mask_record(trainee: Trainee, test: Sequence[Example]) -> dict[str, Any]:
 
 
 def _masked_words(
-    trainee: Trainee, examples: Sequence[Example]
+    training: TrainingRun, examples: Sequence[Example]
 ) -> Iterator[list[tuple[str, str, float]]]:
-    flat = [forms for example in examples for forms in trainee.passages(example.text)]
-    samples = [sample for item in trainee.items(examples) for sample in item.samples]
+    flat = [forms for example in examples for forms in training.passages(example.text)]
+    samples = [sample for item in training.items(examples) for sample in item.samples]
     masks: dict[int, list[float]] = {}
-    for chosen, result in results(trainee.network, samples):
+    for chosen, result in results(training.network, samples):
         assert result.masks is not None
         masks |= zip(chosen, result.masks.tolist(), strict=True)
-    for index, (forms, found) in enumerate(zip(flat, trainee.augmentations(flat), strict=True)):
+    for index, (forms, found) in enumerate(zip(flat, training.augmentations(flat), strict=True)):
         parts = ["text"] * len(forms) + _parts(found)
         yield list(zip([*forms, *found.added], parts, masks[index], strict=False))
 

@@ -23,8 +23,8 @@ from deadpan.experiments.detection.records import Key, Record, Results
 from deadpan.text.normalise import forms_of
 from deadpan.training.epochs import best_of, logits, train_epochs
 from deadpan.training.memo import cache_folder
+from deadpan.training.run import TrainingRun, data_hash
 from deadpan.training.settings import FULL_GLOVE, Settings, applicable
-from deadpan.training.trainee import Trainee, data_hash
 
 
 @dataclass(frozen=True)
@@ -126,15 +126,15 @@ def _run(
     started = time.process_time()
     record: Record = {"setup": plan.setup(key), "data": data_hash(chain(*data))}
     if settings := plan.settings(key.method, key.seed):
-        trainee = Trainee(settings, data.train)
-        train, dev, test = map(trainee.items, data)
+        training = TrainingRun(settings, data.train)
+        train, dev, test = map(training.items, data)
         history = train_epochs(
-            trainee.network, train, dev, trainee.start.schedule, key.seed, work, report
+            training.network, train, dev, training.start.schedule, key.seed, work, report
         )
-        chances = logits(trainee.network, test).sigmoid().tolist()
+        chances = logits(training.network, test).sigmoid().tolist()
         record |= {"best_epoch": best_of(history).epoch, "dev_macro_f1": [e[1] for e in history]}
         if key.method == "sd-aprr" and key.seed == 0:
-            record["masks"] = mask_record(trainee, data.test)
+            record["masks"] = mask_record(training, data.test)
     else:
         chances = CLASSICAL[key.method](data)
     rows = [

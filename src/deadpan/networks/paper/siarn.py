@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from deadpan.networks.batch import Batch, Result, attend, best_partner
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.batch import Batch, Result
+from deadpan.networks.paper.attention import attend, best_partner
+from deadpan.networks.paper.word_vectors import WordVectors
 
 UNITS = 100
 

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.networks.batch import Batch, Result, mean_readout
-from deadpan.networks.bilstm import WIDTH, BiLstm
 from deadpan.networks.masked_graph import MaskedGraphLayer, adjacency
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.paper.bilstm import WIDTH, BiLstm
+from deadpan.networks.paper.word_vectors import WordVectors
 
 
 class FoldedLayer(MaskedGraphLayer):

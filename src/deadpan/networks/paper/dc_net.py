@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.networks.batch import Batch, Result, mean
-from deadpan.networks.bilstm import WIDTH, BiLstm
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.paper.bilstm import WIDTH, BiLstm
+from deadpan.networks.paper.word_vectors import WordVectors
 
 
 class Channel(nn.Module):

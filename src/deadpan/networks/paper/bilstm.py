@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.networks.batch import Batch, Result, mean
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.paper.word_vectors import WordVectors
 
 WIDTH = 300
 """The paper's width for a Bi-LSTM's output, both directions together."""

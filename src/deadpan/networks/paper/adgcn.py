@@ -5,10 +5,11 @@ from itertools import cycle
 import torch
 from torch import Tensor, nn
 
-from deadpan.networks.batch import Batch, Result, attend
-from deadpan.networks.bilstm import WIDTH, BiLstm
+from deadpan.networks.batch import Batch, Result
 from deadpan.networks.masked_graph import adjacency
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.paper.attention import attend
+from deadpan.networks.paper.bilstm import WIDTH, BiLstm
+from deadpan.networks.paper.word_vectors import WordVectors
 
 LAYERS = 6
 

@@ -2,8 +2,8 @@
 
 from torch import nn
 
-from deadpan.networks.siarn import PairLinear, Siarn
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.paper.siarn import PairLinear, Siarn
+from deadpan.networks.paper.word_vectors import WordVectors
 
 VIEWS = 8
 

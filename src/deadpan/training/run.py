@@ -1,4 +1,4 @@
-"""`Trainee`: a network as its settings describe it, with its input, schedule and model folder."""
+"""`TrainingRun`: the network that settings describe, with its input, schedule and model folder."""
 
 import hashlib
 import shutil
@@ -34,7 +34,7 @@ RANKER = "ranker"
 """The folder, inside a model's, that holds its copy of the ranker."""
 
 
-class Trainee:
+class TrainingRun:
     """Builds the untrained, or restored, network for a set of training rows."""
 
     def __init__(self, settings: Settings, train: Sequence[Example]) -> None:

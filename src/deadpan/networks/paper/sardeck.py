@@ -7,7 +7,7 @@ from torch import nn
 from transformers import PreTrainedModel
 
 from deadpan.networks.batch import Batch, Result, mean
-from deadpan.networks.sd_aprr_bert import piece_states
+from deadpan.networks.paper.sd_aprr_bert import piece_states
 
 KNOWLEDGE_PIECES = 20
 

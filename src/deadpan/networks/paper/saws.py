@@ -3,9 +3,10 @@
 import torch
 from torch import nn
 
-from deadpan.networks.batch import Batch, Result, attend, best_partner
-from deadpan.networks.siarn import PairLinear
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.batch import Batch, Result
+from deadpan.networks.paper.attention import attend, best_partner
+from deadpan.networks.paper.siarn import PairLinear
+from deadpan.networks.paper.word_vectors import WordVectors
 
 SNIPPET, FILTERS, HIDDEN = 3, 100, 38
 

@@ -3,7 +3,7 @@
 from torch import nn
 
 from deadpan.networks.batch import Batch, Result, mean
-from deadpan.networks.word_vectors import WordVectors
+from deadpan.networks.paper.word_vectors import WordVectors
 
 
 class Nbow(nn.Module):
