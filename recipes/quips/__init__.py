@@ -1,0 +1,1 @@
+"""The bank of quips and its matcher."""
