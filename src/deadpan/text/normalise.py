@@ -39,9 +39,11 @@ _LOOKALIKES = {
     **dict.fromkeys(map(ord, "\u2013\u2014"), "-"),
     **dict.fromkeys([*range(9), *range(14, 32), 127, 0xFFFD, *range(0xD800, 0xE000)], " "),
 }
+_LINK = r"(?:https?://|www\.)\S+"
+_MENTION = r"(?<!\w)(?:RT )?@\w+:?|(?<![\w/])/?u/[\w-]+"
+_LINK_OR_MENTION = re.compile(rf"(?P<link>{_LINK})|{_MENTION}", re.IGNORECASE)
 _TOKEN = re.compile(
-    r"(?P<dropped>(?:https?://|www\.)\S+|(?<!\w)(?:RT )?@\w+:?|(?<![\w/])/?u/[\w-]+"
-    r"|(?<!\w)#iron(?:y|ic)\b)"
+    rf"(?P<dropped>{_LINK}|{_MENTION}|(?<!\w)#iron(?:y|ic)\b)"
     r"|(?P<marker>(?<!\w)#(?:sarcasm|sarcastic(?:tweet)?)\b|</?sarcasm>)"
     r"|(?P<closer>(?<!\w)#not\b|(?<![\w/])/s(?:arcasm|arc)?(?![\w/]))"
     r"|(?P<hashtag>(?<!\w)#[^\W\d]\w*)"
@@ -114,6 +116,11 @@ def without_markers(text: str) -> str:
     starts = [0, *(marker.end for marker in markers)]
     ends = [*(marker.start for marker in markers), len(text)]
     return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+def with_placeholders(text: str) -> str:
+    """`text` with "http" for each link and "@" for each mention, which `split_words` keeps."""
+    return _LINK_OR_MENTION.sub(lambda match: " http " if match["link"] else " @ ", text)
 
 
 def join_forms(forms: Iterable[str]) -> str:
