@@ -41,9 +41,10 @@ class _Text(NamedTuple):
 class Judge:
     """The work behind `Detector`, for one model folder. Thread-safe."""
 
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, network: bytes | None = None) -> None:
+        """`network` stands in for the folder's own."""
         self.manifest = folder.checked(DetectorManifest)
-        self._reader = _reader_of(folder)
+        self._reader = _reader_of(folder, network)
         self._cache = OutputCache(self._reader.read_many)
 
     def verdicts(
@@ -58,6 +59,15 @@ class Judge:
             self._verdict(text, outputs, threshold, shift) if isinstance(text, _Text) else text
             for text in prepared
         ]
+
+    def passage_outputs(self, turn: Turn) -> list[NetworkOutput]:
+        """One for each passage of a text. There are none if the network does not decide it."""
+        text = self._prepared(turn)
+        if not isinstance(text, _Text) or text.message.markers:
+            return []
+        excerpts = [text.excerpt(window) for window in text.windows]
+        outputs = self._cache.read(excerpts)
+        return [outputs[excerpt] for excerpt in excerpts]
 
     def shift(self, base_rate: float | None) -> float:
         """What a share of sarcasm other than the model's own adds to every logit."""
@@ -100,8 +110,7 @@ class Judge:
                 parts = [passage, *sentences(text.message.layout, passage)]
                 closer = self._cache.read(map(text.excerpt, parts))
                 passage, output = _most_sarcastic(text, parts, closer)
-            tries = math.sqrt(math.log(len(text.windows)))  # how the largest of n scores grows
-            odds -= calibration.length_penalty * tries
+            odds -= calibration.length_penalty * head_start(len(text.windows))
         probability = round(sigmoid(odds + calibration.slope * output.logit), _DIGITS)
         sarcastic = probability >= threshold
         evidence = None
@@ -172,6 +181,11 @@ class Judge:
         return replace(verdict, sentiment=meant, cue=cue, situation=situation)
 
 
+def head_start(passages: int) -> float:
+    """How the largest of so many scores grows by chance alone."""
+    return math.sqrt(math.log(passages))
+
+
 def logit(probability: float) -> float:
     """The log-odds."""
     return math.log(probability / (1 - probability))
@@ -182,9 +196,9 @@ def sigmoid(odds: float) -> float:
     return 1 / (1 + math.exp(min(-odds, 700)))
 
 
-def _reader_of(folder: ModelFolder) -> "Reader | TorchReader":
+def _reader_of(folder: ModelFolder, network: bytes | None) -> "Reader | TorchReader":
     if NETWORK in folder.manifest["files"]:
-        return Reader(folder)
+        return Reader(folder, network)
     require_extra("train", "torch", "transformers", "spacy")
     from deadpan.detection.torch_reader import TorchReader
 

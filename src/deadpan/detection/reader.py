@@ -24,6 +24,7 @@ class NetworkOutput(NamedTuple):
     """A network's view of a passage. The lists cover its words, then the `added` ones.
 
     `weights` are shares of the logit. A tone network has them for its graph's part alone.
+    `features` are what the last layer read, if the network was made to show them.
     """
 
     logit: float
@@ -33,6 +34,7 @@ class NetworkOutput(NamedTuple):
     added: Sequence[str] = ()
     augmentation: Augmentation = Augmentation()
     tone: Tone | None = None
+    features: NDArray[Any] | None = None
 
 
 class Reader:
@@ -40,9 +42,9 @@ class Reader:
 
     gives_evidence = True
 
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, network: bytes | None = None) -> None:
         self._manifest = folder.checked(DetectorManifest)
-        self._runner = Runner(folder)
+        self._runner = Runner(folder, network)
         self._augmenter = Augmenter.of(folder)
         self._reads_tone = self._manifest.architecture.endswith("tone")
         self.gives_masks = self._manifest.architecture.startswith("sd-aprr")
@@ -80,6 +82,7 @@ class Reader:
             tone = Tone(found["sentiment"].tolist(), found["spans"][:own].copy())
         elif self._manifest.format == 1:
             weights = weigh(words, weights, self._manifest.word_factors)
-        return NetworkOutput(
-            float(found["logit"]), weights, masks, heads, added, augmentation, tone
-        )
+        # The last layer reads a tone network's mean word, and each word of any other.
+        features = found["features"][: len(words), 0].mean(0) if "features" in found else None
+        logit = float(found["logit"])
+        return NetworkOutput(logit, weights, masks, heads, added, augmentation, tone, features)

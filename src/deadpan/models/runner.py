@@ -35,12 +35,12 @@ def open_session(network: bytes) -> onnxruntime.InferenceSession:
 
 
 class Runner:
-    """A folder's network and tokenizer."""
+    """A folder's network and tokenizer. `network` stands in for the folder's own."""
 
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, network: bytes | None = None) -> None:
         self._alone = folder.checked(Manifest).one_at_a_time
         self.pieces = Pieces(Tokenizer.from_buffer(folder.read(TOKENIZER)))
-        self._session = open_session(folder.read(NETWORK))
+        self._session = open_session(network or folder.read(NETWORK))
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.outputs = [given.name for given in self._session.get_outputs()]
 
