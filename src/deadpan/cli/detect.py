@@ -68,7 +68,7 @@ def detect(
     settings = {"--model": detector.fingerprint, "--threshold": threshold, "--base-rate": base_rate}
     page = None
     if report:
-        from deadpan.tables.report.writer import Report
+        from deadpan.analysis.report.writer import Report
 
         page = Report(report, detector, by=by, threshold=threshold, base_rate=base_rate)
         page.check_path(taken=[input, output], force=force)

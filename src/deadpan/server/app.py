@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from deadpan import __version__
+from deadpan.analysis import report
 from deadpan.errors import DeadpanError
 from deadpan.server.api import Models, api_routes
 from deadpan.server.gate import Gate, refusal
@@ -22,7 +23,6 @@ from deadpan.server.metrics import Metrics
 from deadpan.server.page import Uploads, file_routes, typing_routes
 from deadpan.server.schemas import Health
 from deadpan.server.workers import Workers
-from deadpan.tables import report
 
 _STATIC = Path(__file__).with_name("static")
 _PROBLEMS_LISTED = 5

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from deadpan import Detector
+from deadpan.analysis.report import breakdown as breakdowns
+from deadpan.analysis.report.breakdown import Breakdown
+from deadpan.analysis.report.tally import Share, Tally
+from deadpan.analysis.report.writer import Report
 from deadpan.cli import app
-from deadpan.tables.report import breakdown as breakdowns
-from deadpan.tables.report.breakdown import Breakdown
-from deadpan.tables.report.tally import Share, Tally
-from deadpan.tables.report.writer import Report
 from deadpan.tables.table import Table
 from tests.browser import MARKUP, chromium, overflows, set_screen, texts
 

@@ -8,7 +8,7 @@ import pygal
 from markupsafe import Markup
 from pygal.style import Style
 
-from deadpan.tables.report.tally import Share
+from deadpan.analysis.report.tally import Share
 
 _WIDTH = 760
 _DATES_LABELLED = 5

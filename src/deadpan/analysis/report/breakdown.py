@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from dateutil.parser import parse
 
-from deadpan.tables.report.tally import Share
+from deadpan.analysis.report.tally import Share
 
 GROUPS_COUNTED = 10_000
 GROUPS_SHOWN = 20

@@ -10,13 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from deadpan import __version__
+from deadpan.analysis.report import charts
+from deadpan.analysis.report.breakdown import GROUPS_COUNTED, Breakdown
+from deadpan.analysis.report.tally import Share, Tally
 from deadpan.detection.detector import Detector
 from deadpan.detection.verdict import Verdict
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
-from deadpan.tables.report import charts
-from deadpan.tables.report.breakdown import GROUPS_COUNTED, Breakdown
-from deadpan.tables.report.tally import Share, Tally
 from deadpan.tables.table import Row, Table
 
 _CONTEXT = 120
