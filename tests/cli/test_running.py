@@ -43,12 +43,6 @@ def test_json_is_the_librarys_records_from_arguments_files_and_pipes(reviews):
     assert records(deadpan(*options, "-i", "-", input="\n".join(TEXTS)).stdout) == expected
 
 
-@pytest.mark.parametrize("command", ["detect", "reply", "infer", "evaluate", "train"])
-def test_a_second_input_is_not_passed_over_in_silence(command):
-    assert "Only the last -i, b.csv," in deadpan(command, "-i", "a.csv", "--input=b.csv").stderr
-    assert "Only the last" not in deadpan(command, "-i", "b.csv").stderr
-
-
 def test_a_file_gets_result_columns_and_a_summary(reviews):
     output = reviews.with_name("out.jsonl")
     result = deadpan("detect", "-i", reviews, "-o", output, "--threshold", 1)

@@ -45,7 +45,7 @@ def detect(
     ] = None,
     as_json: options.Json = False,
     workers: options.Workers = None,
-    input: options.Input = None,
+    input: options.Inputs = None,
     output: options.Output = None,
     text_column: options.TextColumn = None,
     context_column: Annotated[
@@ -59,6 +59,7 @@ def detect(
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
     force: options.Force = False,
     verbatim: options.Verbatim = False,
 ) -> None:
@@ -71,7 +72,7 @@ def detect(
         from deadpan.analysis.report.writer import Report
 
         page = Report(report, detector, by=by, threshold=threshold, base_rate=base_rate)
-        page.check_path(taken=[input, output], force=force)
+        page.check_path(taken=[*(input or ()), output], force=force)
     elif by is not None:
         raise DeadpanError("--by splits the report. Add --report FILE.")
     run(
@@ -88,6 +89,7 @@ def detect(
             force,
             verbatim,
             context_column,
+            header_row,
         ),
         None if page else render,
         share=("sarcastic", "flagged as sarcastic"),

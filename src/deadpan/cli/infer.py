@@ -26,12 +26,13 @@ def infer(
     top: Annotated[int, typer.Option(metavar="K", help="Answers per relation.")] = 3,
     as_json: options.Json = False,
     workers: options.Workers = None,
-    input: options.Input = None,
+    input: options.Inputs = None,
     output: options.Output = None,
     text_column: options.TextColumn = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
     force: options.Force = False,
     verbatim: options.Verbatim = False,
 ) -> None:
@@ -40,7 +41,19 @@ def infer(
     many = partial(model.infer_many, top=top, workers=workers)
     run(
         Verb("infer", many, _COLUMNS, _flat, {"--commonsense": model.fingerprint, "--top": top}),
-        Call(texts, input, output, as_json, text_column, format, encoding, sheet, force, verbatim),
+        Call(
+            texts,
+            input,
+            output,
+            as_json,
+            text_column,
+            format,
+            encoding,
+            sheet,
+            force,
+            verbatim,
+            header_row=header_row,
+        ),
         _render,
     )
 

@@ -25,6 +25,17 @@ Input = Annotated[
         rich_help_panel=FILES,
     ),
 ]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--input",
+        "-i",
+        metavar="FILE",
+        help="Read a table, mail, a chat export or plain lines. Repeat it, or give a folder or a "
+        "zip, to read several as one; - is standard input.",
+        rich_help_panel=FILES,
+    ),
+]
 Output = Annotated[
     Path | None,
     typer.Option(
@@ -37,14 +48,19 @@ Output = Annotated[
 ]
 TextColumn = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The column that holds the texts.", rich_help_panel=FILES),
+    typer.Option(
+        metavar="NAME",
+        help="The column that holds the texts: a name, a number from 1, or a path like data.text.",
+        rich_help_panel=FILES,
+    ),
 ]
 Format = Annotated[
     str | None,
     typer.Option(
         "--format",
         metavar="NAME",
-        help="The input's format, if it is misread: csv, tsv, jsonl, json or lines.",
+        help="The input's format, if it is misread: csv, tsv, jsonl, json, lines, mail or "
+        "whatsapp.",
         rich_help_panel=FILES,
     ),
 ]
@@ -52,7 +68,7 @@ Encoding = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="The input's encoding, if not UTF-8, UTF-16 or Windows-1252.",
+        help="The input's encoding, if it is misread. Bytes that do not fit it are replaced.",
         rich_help_panel=FILES,
     ),
 ]
@@ -60,6 +76,15 @@ Sheet = Annotated[
     str | None,
     typer.Option(
         metavar="NAME", help="The sheet of a workbook, by name or number.", rich_help_panel=FILES
+    ),
+]
+HeaderRow = Annotated[
+    int | None,
+    typer.Option(
+        min=0,
+        metavar="N",
+        help="The row that names the columns, counted from 1; 0 if there is none.",
+        rich_help_panel=FILES,
     ),
 ]
 Force = Annotated[

@@ -31,7 +31,8 @@ class Result(Protocol):
 R = TypeVar("R", bound=Result)
 
 _FILE_NAME = re.compile(
-    r"(?!\w+://)\S+\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx)(\.gz)?", re.IGNORECASE
+    r"(?!\w+://)\S+\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx|mbox|eml)(\.gz|\.zst|\.zip)?",
+    re.IGNORECASE,
 )
 
 Watcher = Callable[[Row, Mapping[str, Any]], None]
@@ -43,7 +44,7 @@ class Call:
     """Where a command's texts come from and where its results go: see `options`."""
 
     texts: Sequence[str] | None
-    input: str | None
+    input: Sequence[str] | None
     output: Path | None
     as_json: bool
     text_column: str | None
@@ -53,6 +54,7 @@ class Call:
     force: bool
     verbatim: bool
     context_column: str | None = None
+    header_row: int | None = None
 
 
 def run(
@@ -131,7 +133,9 @@ def _escapes(count: int) -> str:
 @contextmanager
 def _table(call: Call) -> Iterator[Table]:
     if call.texts and call.input is not None:
-        raise DeadpanError("Got both texts and -i, which takes one file. Give one or the other.")
+        raise DeadpanError(
+            "Got both texts and -i. Give one or the other, with -i before each file."
+        )
     if call.input is not None:
         from deadpan.tables.reading import open_table
 
@@ -141,6 +145,7 @@ def _table(call: Call) -> Iterator[Table]:
             format=call.format,
             encoding=call.encoding,
             sheet=call.sheet,
+            header_row=call.header_row,
             stream=call.output is None,
         ) as table:
             yield table
@@ -157,7 +162,7 @@ def _texts(call: Call) -> Sequence[str]:
             raise DeadpanError(f"{text} is a file. To read it, use: -i {shlex.quote(text)}")
     if len(call.texts) == 1 and _FILE_NAME.fullmatch(name := call.texts[0]):
         raise DeadpanError(f"There is no file {name}. Check the path, and give it with -i.")
-    for option in "text_column", "context_column", "format", "encoding", "sheet":
+    for option in "text_column", "context_column", "format", "encoding", "sheet", "header_row":
         if getattr(call, option) is not None:
             flag = f"--{option.replace('_', '-')}"
             raise DeadpanError(f"{flag} describes an input file. Add -i FILE, or leave it out.")

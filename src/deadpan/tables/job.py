@@ -11,6 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from deadpan import __version__
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
+from deadpan.tables.destination import check_destination
 from deadpan.tables.table import Row, Table
 from deadpan.tables.writing import Output
 
@@ -95,19 +96,15 @@ class FileJob(Generic[R]):
         self._context = context
         self._path, self._force = output, force
         self._output = Output(output.name, table, verb.columns, force=force, verbatim=verbatim)
-        if output.exists() and not output.is_file():
-            raise DeadpanError(f"{output} is not a regular file. Choose another output.")
-        if table.source and output.exists() and output.samefile(table.source.spool()):
-            raise DeadpanError(
-                f"{output} is the input, which is never overwritten. Choose another."
-            )
+        # An existing output may be this job's own, which only the journal can tell.
+        check_destination(output, force=True, inputs=table.inputs)
         self._journal = Journal(output.resolve())
         self._job = {
             "command": verb.name,
-            "input": self._input_digest(),
+            "input": table.digest(),
             "text column": column,
             "context column": context,
-            "sheet, format or encoding": self._texts_digest(),
+            "sheet, header row, format or encoding": self._texts_digest(),
             "version of Deadpan": __version__,
             "--verbatim": verbatim,
             **verb.settings,
@@ -116,7 +113,7 @@ class FileJob(Generic[R]):
     @property
     def resumable(self) -> bool:
         """Whether results are kept if the job stops early."""
-        return self._table.source is not None and not self._table.source.piped
+        return self._table.from_files
 
     def __enter__(self) -> "FileJob[R]":
         self._journal.__enter__()
@@ -149,7 +146,7 @@ class FileJob(Generic[R]):
             self.escaped = self._output.write(draft, self._journal.results())
             self._refuse_changed_input()
             self._refuse_foreign_output()
-            self._journal.publish(draft)
+            self._journal.publish(draft, self._table.inputs)
         except OSError as error:
             error.filename = str(self._path)
             raise
@@ -172,14 +169,11 @@ class FileJob(Generic[R]):
             raise DeadpanError(f"{self._path} exists. Pass --force to replace it.")
 
     def _refuse_changed_input(self) -> None:
-        if self._input_digest() != self._job["input"]:
+        if self._table.digest() != self._job["input"]:
             self._journal.discard()
             raise DeadpanError(
                 f"{self._table.name} changed while it was being read. Run the command again."
             )
-
-    def _input_digest(self) -> str | None:
-        return self._table.source.digest() if self._table.source else None
 
     def _texts_digest(self) -> str:
         """Tells apart two readings of the same bytes. The pass also finds damage early."""

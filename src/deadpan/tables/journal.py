@@ -18,6 +18,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from deadpan.errors import DeadpanError
+from deadpan.tables.destination import Inputs, publish
 from deadpan.tables.table import Row
 
 FORMAT = 1
@@ -38,7 +39,7 @@ class Journal:
 
     def __enter__(self) -> "Journal":
         try:
-            self.folder.mkdir(exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
             self._lock.acquire()
         except Timeout as error:
             raise DeadpanError(
@@ -115,13 +116,10 @@ class Journal:
         self._drafts.mkdir()
         return self._drafts / "output"
 
-    def publish(self, draft: Path) -> None:
+    def publish(self, draft: Path, inputs: Inputs) -> None:
         """Give the finished draft the output's name in one step, and drop the saved work."""
-        _sync(draft)
-        if self._output.exists():
-            shutil.copymode(self._output, draft)
         self._published.write_text(_stamp(draft))
-        draft.replace(self._output)
+        publish(draft, self._output, inputs=inputs)
         self.discard()
 
     def output_is_foreign(self) -> bool:

@@ -27,12 +27,13 @@ _PARQUET = b"PAR1\x15"
 
 @contextmanager
 def open_table(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     text_column: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
     name: str | None = None,
     stream: bool = False,
 ) -> Iterator[Table]:
@@ -45,6 +46,8 @@ def open_table(
         stream: lets lines from a pipe be read as they arrive. Such a table allows one pass.
     """
     _check_options(format, encoding)
+    if not isinstance(path, str | os.PathLike):
+        [path] = path
     if path == "":
         raise DeadpanError("The name of the input is empty. Give a file, or - for standard input.")
     name = name or ("standard input" if path == "-" else os.fspath(path))
@@ -59,10 +62,22 @@ def open_table(
         if not stream:
             source.spool()
         table = _read(source, format, text_column, sheet)
-        table.source = source
+        table.inputs = ["-" if source.piped else os.fspath(path)]
         if table.parquet:
             stack.enter_context(table.parquet)
         yield table
+
+
+def sheet_names(path: str | os.PathLike[str]) -> list[str]:
+    """The visible sheets of a workbook. Any other file has none."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with Path(path).open("rb") as raw:
+            sheets = CalamineWorkbook.from_filelike(raw).sheets_metadata
+    except CalamineError:
+        return []
+    return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
 def _check_options(format: str | None, encoding: str | None) -> None:

@@ -1,15 +1,15 @@
 """`Table`: columns and a stream of rows, whatever file they came from."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deadpan.errors import DeadpanError
 
 if TYPE_CHECKING:
     from pyarrow.parquet import ParquetFile
-
-    from deadpan.tables.source import Source
 
 Row = list[Any]
 """One cell per column. Cells of text files are strings; other formats keep their own types."""
@@ -27,7 +27,8 @@ class Table:
         rows: starts a pass over the rows, in constant memory.
         count: the number of rows, or None for a pipe that is read as it arrives.
         notes: sentences for the user about choices made in reading it.
-        source: its bytes, if it has any.
+        inputs: the files and folders that it is read from, with `-` for a pipe.
+        sheet, header_row, encoding: what was used in reading it, where they apply.
         parquet: the open file, if it is Parquet, so that its Arrow types can be kept.
     """
 
@@ -36,13 +37,30 @@ class Table:
     rows: Callable[[], Iterator[Row]]
     count: int | None
     notes: list[str] = field(default_factory=list)
-    source: "Source | None" = None
+    inputs: list[str] = field(default_factory=list)
+    sheet: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
     parquet: "ParquetFile | None" = None
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Table":
         """A table with the one column `text`."""
         return cls("the arguments", ["text"], lambda: ([text] for text in texts), len(texts))
+
+    @property
+    def from_files(self) -> bool:
+        """Whether a later run could read it again, as it could not a pipe or arguments."""
+        return bool(self.inputs) and "-" not in self.inputs
+
+    def digest(self) -> str:
+        """A hash of its files' bytes as they are now. A file that has gone raises `OSError`."""
+        digest = hashlib.sha256()
+        for path in map(Path, self.inputs):
+            if str(path) != "-" and not path.is_dir():
+                with path.open("rb") as raw:
+                    digest.update(hashlib.file_digest(raw, "sha256").digest())
+        return digest.hexdigest()
 
     def text_column(self, name: str | None = None) -> int:
         """The index of the column `name`, or of the one that obviously holds the texts."""
