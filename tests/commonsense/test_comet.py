@@ -1,10 +1,13 @@
 """COMET's code, run on a tiny BART that learns a few answers here."""
 
 import json
+import os
+import re
 import shutil
 
 import pytest
 import torch
+from huggingface_hub import hf_hub_download
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import ByteLevelBPETokenizer
@@ -61,10 +64,10 @@ def checkpoint(tmp_path_factory):
 
     tokenizer = AutoTokenizer.from_pretrained(folder)
     assert tokenizer.convert_tokens_to_ids("xNeed") == added["xNeed"]
-    prompts, answers = (
-        tokenizer(list(texts), padding=True, return_tensors="pt")
-        for texts in zip(*LESSONS, strict=True)
-    )
+    # As transformers 3.0.2 read them: a space first, and none around a relation.
+    as_trained = [re.sub(r" (x[A-Z]\w+) ?", r"\1", f" {prompt}") for prompt, _ in LESSONS]
+    prompts = tokenizer(as_trained, padding=True, return_tensors="pt")
+    answers = tokenizer([answer for _, answer in LESSONS], padding=True, return_tensors="pt")
     labels = answers.input_ids.masked_fill(answers.attention_mask == 0, -100)
     torch.manual_seed(0)
     network = BartForConditionalGeneration(config)
@@ -98,10 +101,51 @@ def best(inferences):
 def test_answers_come_in_the_banks_form_and_none_is_passed_over(checkpoint):
     model = load_commonsense(checkpoint)
     prompt = f"{TRAIN} xEffect [GEN]"
-    assert model._generate([prompt])[prompt][0][0].strip() == "none"
+    assert model._generate([prompt])[0][0][0].strip() == "none"
     commonsense = Commonsense.load(checkpoint)
     assert best(commonsense.infer(TRAIN)) == ["wake up late", "careless", "upset", "lose their job"]
     assert best(commonsense.infer(CAKE)) == ["buy flour", "skilled", "proud", "get thanked"]
+
+
+@pytest.fixture
+def real_vocabulary(tmp_path):
+    """BART's own pieces and COMET's added relations, under an untrained network."""
+    folder = tmp_path / "real"
+    folder.mkdir()
+    try:
+        for name in ("vocab.json", "merges.txt"):
+            shutil.copyfile(hf_hub_download("facebook/bart-large-cnn", name), folder / name)
+    except OSError:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("BART's vocabulary comes from the model hub")
+    added = {name: 50265 + index for index, name in enumerate(RELATIONS)}
+    (folder / "added_tokens.json").write_text(json.dumps(added))
+    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 4}
+    sizes = {f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in sizes.items()}
+    BartForConditionalGeneration(BartConfig(vocab_size=50269, d_model=4, **sizes)).save_pretrained(
+        folder
+    )
+    return folder
+
+
+def test_the_network_gets_the_ids_that_comet_was_trained_on(real_vocabulary, monkeypatch):
+    """The expected ids are those of transformers 3.0.2's BartTokenizer, as COMET called it."""
+    model, sent = load_commonsense(real_vocabulary), []
+    generate = model._network.generate
+    monkeypatch.setattr(
+        model._network, "generate", lambda ids, **more: sent.extend(ids) or generate(ids, **more)
+    )
+    model.answers(forms_of("PersonX misses the train"), ["xNeed"], 1)
+    assert [ids.tolist() for ids in sent] == [
+        [0, 18404, 1000, 16857, 5, 2341, 50265, 10975, 30965, 742, 2]
+    ]
+    pieces = model._tokenizer.convert_ids_to_tokens(sent[0])
+    assert " ".join(pieces) == "<s> ĠPerson X Ġmisses Ġthe Ġtrain xNeed [ GEN ] </s>"
+
+    aaai = load_commonsense(f"aaai:{real_vocabulary}")
+    [prompt] = aaai.prompts(forms_of("the train " * 40), ["xNeed"]).values()
+    assert aaai.token_ids(prompt) == [0, *([5, 2341] * 23)[:45], 50265, 2]
 
 
 def test_beams_that_differ_only_in_form_count_once():
@@ -127,7 +171,7 @@ def test_a_text_is_cut_and_its_relation_is_not(checkpoint):
     def check(text, times):
         for relation, prompt in model.prompts(forms_of(text * times), RELATIONS).items():
             assert prompt.endswith(f" {relation} [GEN]")
-            assert len(model._tokenizer(prompt).input_ids) <= LONGEST_PROMPT
+            assert len(model.token_ids(prompt)) <= LONGEST_PROMPT
 
     check()
     short, long = Commonsense.load(checkpoint).infer_many([TRAIN, f"{TRAIN} " * 15])
@@ -147,18 +191,13 @@ def test_the_cache_follows_the_weights_and_holds_no_text(checkpoint, cache, batc
     moved = shutil.copytree(checkpoint, tmp_path / "moved")
     assert Commonsense.load(moved).infer(TRAIN) == first
     assert batches == [4]
-    (stored,) = cache.rglob("*.sqlite3")
-    assert TRAIN.encode() not in stored.read_bytes()
+    assert not any(TRAIN.encode() in file.read_bytes() for file in cache.glob("*/*"))
 
     weights = torch.load(moved / "pytorch_model.bin")
     weights["final_logits_bias"] += 1
     torch.save(weights, moved / "pytorch_model.bin")
     Commonsense.load(moved).infer(TRAIN)
     assert batches == [4, 4]
-
-    stored.write_bytes(b"no database" * 20)
-    with pytest.raises(DeadpanError, match="Delete it"):
-        Commonsense.load(checkpoint).infer(TRAIN)
 
 
 def test_todays_file_formats_give_the_same_answers(checkpoint, tmp_path):

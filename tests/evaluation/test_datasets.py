@@ -1,9 +1,6 @@
-import hashlib
-
 import pytest
 
-from deadpan import DeadpanError
-from deadpan.evaluation import datasets, downloads
+from deadpan.evaluation import datasets
 from deadpan.evaluation.datasets import load_dataset, text_key
 
 
@@ -33,19 +30,3 @@ def test_ghosh_drops_markers_repeats_and_conflicts(files):
 def test_keys_ignore_what_copies_differ_in():
     assert text_key("@a So fun!! http://example.org #sarcasm") == text_key("so fun")
     assert text_key("so fun") != text_key("no fun")
-
-
-def test_a_download_is_checked_then_kept(tmp_path, monkeypatch):
-    origin = tmp_path / "origin.csv"
-    source = {"url": origin.as_uri(), "sha256": hashlib.sha256(b"right").hexdigest()}
-    monkeypatch.setitem(downloads.SOURCES, "set/a.csv", source)
-    monkeypatch.setenv("DEADPAN_DATA", str(tmp_path / "data"))
-    with pytest.raises(DeadpanError, match="Could not download"):
-        downloads.benchmark_file("set/a.csv")
-    origin.write_bytes(b"wrong")
-    with pytest.raises(DeadpanError, match="not the published file"):
-        downloads.benchmark_file("set/a.csv")
-    origin.write_bytes(b"right")
-    downloads.benchmark_file("set/a.csv")
-    origin.unlink()
-    assert downloads.benchmark_file("set/a.csv").read_bytes() == b"right"

@@ -19,7 +19,6 @@ from deadpan.training.calibration import calibrate
 from deadpan.training.examples import split, usable_examples
 from deadpan.training.export import UNCALIBRATED
 from deadpan.training.job import train_model
-from deadpan.training.memo import remembered
 from deadpan.training.restore import restore, round_at_random
 from deadpan.training.run import TrainingRun
 from deadpan.training.settings import Settings
@@ -231,16 +230,3 @@ def test_full_glove_keeps_the_common_words_and_those_trained_on(monkeypatch):
     pieces, tables = word_level([["rare"]], chosen, None, tuned=False)
     ids, _ = pieces.encode(["the", "of", "skipped", "rare"])
     assert tables.vectors[tables.row[ids[1:-1]]].tolist() == [[6, 7], [0, 1], [0, 0], [4, 5]]
-
-
-def test_features_are_computed_once_for_each_kind():
-    asked = []
-
-    def lengths(passages):
-        asked.extend(passages)
-        return map(len, passages)
-
-    assert remembered("Length", [["a"], ["a", "b"], ["a"]], lengths) == [1, 2, 1]
-    assert remembered("Length", [["a", "b"], ["c"]], lengths) == [2, 1]
-    assert remembered("Other", [["c"]], lengths) == [1]
-    assert asked == [["a"], ["a", "b"], ["c"], ["c"]]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from deadpan.cache import remembered
 from deadpan.commonsense.checkpoints import checkpoint_hash
 from deadpan.commonsense.phrases import canonical
 from deadpan.commonsense.relations import RELATIONS, Answer
@@ -45,17 +46,15 @@ class Comet:
     """
 
     def __init__(self, folder: Path, name: str, *, gen: bool) -> None:
-        from deadpan.commonsense.beam_cache import BeamCache
-
         identity = repr((checkpoint_hash(folder), gen, LONGEST_PROMPT, _DECODING))
         self.name = name
         self.fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._ending = " [GEN]" * gen
-        self._cache = BeamCache(self.fingerprint)
         self._lock = threading.RLock()  # a tokenizer changes its own settings in each call
         self._tokenizer, self._network = _load(folder)
-        endings = [f" {relation}{self._ending}" for relation in RELATIONS]
-        self._room = LONGEST_PROMPT - max(map(len, self._tokenizer(endings).input_ids))
+        self._added_token = _added_token_pattern(self._tokenizer)
+        endings = [f"{relation}{self._ending}" for relation in RELATIONS]
+        self._room = LONGEST_PROMPT - max(len(self.token_ids(ending)) for ending in endings)
 
     def answers(
         self, forms: Sequence[str], relations: Sequence[str], top: int
@@ -69,13 +68,10 @@ class Comet:
         """`answers` for each text's words. Each finished batch is kept, so a long run resumes."""
         with self._lock:
             prompts = [self.prompts(forms, relations) for forms in texts]
-            wanted = dict.fromkeys(prompt for each in prompts for prompt in each.values())
-            beams = self._cache.read(wanted)
-            missing = sorted((prompt for prompt in wanted if prompt not in beams), key=len)
-            for start in range(0, len(missing), BATCH):
-                found = self._generate(missing[start : start + BATCH])
-                self._cache.write(found)
-                beams |= found
+            wanted = [prompt for each in prompts for prompt in each.values()]
+            kind = f"COMET {self.fingerprint}"
+            found = remembered(kind, wanted, self._generate, batch_size=BATCH)
+            beams = dict(zip(wanted, found, strict=True))
             return [
                 {
                     relation: usable(beams[prompt], relation)[:top]
@@ -93,16 +89,27 @@ class Comet:
         """Whether all of a text fits in a prompt."""
         return self._cut(head := _head(forms)) == head
 
+    def token_ids(self, prompt: str) -> list[int]:
+        """The ids that COMET's training gave a prompt: `ĠPerson X … Ġtrain xNeed [ GEN ]`.
+
+        Its authors' transformers 3.0.2 put a space before the text, and removed the spaces around
+        tokens that were added to the vocabulary. Later releases do neither.
+        """
+        with self._lock:
+            return list(self._tokenizer(self._added_token.sub(r"\1", f" {prompt}")).input_ids)
+
     def _cut(self, head: str) -> str:
+        spaced = f" {head}"
         with self._lock:
             spans = self._tokenizer(
-                head, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+                spaced, add_special_tokens=False, return_offsets_mapping=True, verbose=False
             ).offset_mapping
-        return head if len(spans) <= self._room else head[: spans[self._room][0]].rstrip()
+        return head if len(spans) <= self._room else spaced[: spans[self._room][0]].strip()
 
-    def _generate(self, prompts: list[str]) -> dict[str, list[Answer]]:
+    def _generate(self, prompts: list[str]) -> list[list[Answer]]:
         """Each prompt's beams as written, best first, with their mean probability per token."""
-        batch = self._tokenizer(prompts, padding=True, return_tensors="pt").to(self._network.device)
+        ids = {"input_ids": [self.token_ids(prompt) for prompt in prompts]}
+        batch = self._tokenizer.pad(ids, return_tensors="pt").to(self._network.device)
         found = self._network.generate(
             batch.input_ids,
             attention_mask=batch.attention_mask,
@@ -112,7 +119,7 @@ class Comet:
         texts = self._tokenizer.batch_decode(found.sequences, skip_special_tokens=True)
         chances = [round(math.exp(score), 4) for score in found.sequences_scores.tolist()]
         beams = list(zip(texts, chances, strict=True))
-        return {prompt: beams[i * BEAMS : (i + 1) * BEAMS] for i, prompt in enumerate(prompts)}
+        return [beams[start : start + BEAMS] for start in range(0, len(beams), BEAMS)]
 
 
 def usable(beams: Sequence[Answer], relation: str) -> list[Answer]:
@@ -135,13 +142,21 @@ def _head(forms: Sequence[str]) -> str:
     return _AS_ATOMIC_WRITES.sub(restore, join_forms(forms))
 
 
+def _added_token_pattern(tokenizer: Any) -> re.Pattern[str]:  # noqa: ANN401
+    """Matches a token that was added to the vocabulary, with the spaces around it."""
+    added = sorted(tokenizer.get_added_vocab(), key=len, reverse=True)
+    return re.compile(rf" *({'|'.join(map(re.escape, added))}) *")
+
+
 def _load(folder: Path) -> tuple[Any, Any]:
-    require_extra("train", "torch", "transformers")
+    require_extra("train", "torch", "transformers", "diskcache")
     import torch
     from transformers import AutoTokenizer, BartForConditionalGeneration
 
     try:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(
+            folder, add_prefix_space=False, trust_remote_code=False
+        )
         network: Any = BartForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
     except Exception as error:  # each file format has errors of its own
         cause = str(error).strip().partition("\n")[0][:120].rstrip(". ")

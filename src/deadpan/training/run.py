@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from deadpan.cache import remembered
 from deadpan.commonsense.loading import AAAI, load_commonsense
 from deadpan.commonsense.ranker import Ranker
 from deadpan.detection.augment import CLAUSE, Augmentation, Augmenter
@@ -22,10 +23,9 @@ from deadpan.text.message import read_message
 from deadpan.text.windows import passages
 from deadpan.training.epochs import Item
 from deadpan.training.export import SAMPLES, UNCALIBRATED, Exportable, export_detector
-from deadpan.training.memo import Forms, remembered
 from deadpan.training.restore import round_at_random
 from deadpan.training.settings import Settings
-from deadpan.training.starting import start
+from deadpan.training.starting import Forms, start
 
 MOST_PASSAGES = 16
 """Training reads this many passages of a long text, some 600 words."""
@@ -73,7 +73,8 @@ class TrainingRun:
         if model is None:
             return [Augmentation()] * len(flat)
         kind = f"Commonsense {model.fingerprint} {phrases}"
-        found = remembered(kind, flat, Augmenter(model, CLAUSE, phrases).augmentations)
+        infer = Augmenter(model, CLAUSE, phrases).augmentations
+        found = remembered(kind, flat, infer, progress="Commonsense")
         with_effect, with_reaction = (name in relations for name in CLAUSE)
         return [
             Augmentation(effect if with_effect else None, feeling if with_reaction else None, words)
@@ -121,11 +122,13 @@ class TrainingRun:
             return [[]] * len(flat)
         from deadpan.text.dependencies import attach, parse
 
-        kind = "Parsing en_core_web_sm 3.8.0"
+        def parsed(passages: Sequence[Forms]) -> list[list[int]]:
+            return remembered("Parsing en_core_web_sm 3.8.0", passages, parse, progress="Parsing")
+
         clauses = [augmentation.added for augmentation in found]
         if isinstance(self.network, Exportable):  # its arc head sees the two apart
-            return list(map(attach, *(remembered(kind, part, parse) for part in (flat, clauses))))
-        return remembered(kind, [[*a, *b] for a, b in zip(flat, clauses, strict=True)], parse)
+            return list(map(attach, parsed(flat), parsed(clauses)))
+        return parsed([[*forms, *clause] for forms, clause in zip(flat, clauses, strict=True)])
 
     def _keep_commonsense(self, path: Path) -> dict[str, Any] | None:
         model, relations, phrases = self.augmenter

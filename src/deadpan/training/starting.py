@@ -1,6 +1,6 @@
 """Where training starts: restored weights, a pretrained encoder or word vectors, and a schedule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -19,7 +19,6 @@ from deadpan.networks.tone import ToneNetwork
 from deadpan.text.pieces import Pieces
 from deadpan.training.epochs import Schedule
 from deadpan.training.export import UNCALIBRATED
-from deadpan.training.memo import Forms
 from deadpan.training.restore import restore
 from deadpan.training.settings import Settings
 from deadpan.training.vectors import word_level
@@ -28,6 +27,9 @@ LAMBDA = 0.01
 """Equation 6's weight on ‖W‖², against a loss summed over the training rows."""
 
 _WIDEST_SMALL_ENCODER = 512
+
+Forms = Sequence[str]
+"""A passage as its words' forms."""
 
 
 class Start(NamedTuple):

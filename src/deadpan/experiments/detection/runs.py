@@ -12,6 +12,7 @@ from statistics import fmean
 
 from filelock import FileLock, Timeout
 
+from deadpan.cache import cache_folder
 from deadpan.commonsense.loading import load_commonsense
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.datasets import Splits, load_dataset
@@ -22,7 +23,6 @@ from deadpan.experiments.detection.methods import METHODS
 from deadpan.experiments.detection.records import Key, Record, Results
 from deadpan.text.normalise import forms_of
 from deadpan.training.epochs import best_of, logits, train_epochs
-from deadpan.training.memo import cache_folder
 from deadpan.training.run import TrainingRun, data_hash
 from deadpan.training.settings import FULL_GLOVE, Settings, applicable
 
@@ -94,7 +94,7 @@ def complete(
     for key in keys:
         job = ascii((str(results.folder.resolve()), key, plan.setup(key), plan.encoder))
         work = cache_folder() / "runs" / hashlib.sha256(job.encode()).hexdigest()[:16]
-        work.parent.mkdir(exist_ok=True)
+        work.parent.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(work.with_suffix(".lock"), blocking=False):
                 if results.record(key) and not _change(plan, key, results):

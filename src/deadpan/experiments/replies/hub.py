@@ -1,24 +1,21 @@
 """The evaluation's three borrowed models, by hub name or folder. Their answers are kept on disk."""
 
-import hashlib
 import json
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from tqdm import tqdm
-
+from deadpan.cache import remembered
 from deadpan.errors import DeadpanError
 
-_CACHE_FORMAT = 1
 _BATCH = 16
 _LONGEST_INPUT = 128
 _LONGEST_REPLY = 24
 
 
 class _HubModel:
-    """Loaded only when an answer is not in the cache, which gains a line for each new one."""
+    """Its weights are loaded only when an answer is not in the `cache` folder."""
 
     option: ClassVar[str]
     loader: ClassVar[str] = "AutoModelForSequenceClassification"
@@ -26,14 +23,13 @@ class _HubModel:
     def __init__(self, name: str, cache: Path) -> None:
         self.name = name
         files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
-        identity = [_CACHE_FORMAT, name, *((file.name, file.stat().st_mtime_ns) for file in files)]
-        digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
-        self._cache = cache / f"{type(self).__name__.lower()}-{digest}.jsonl"
+        changed = [(file.name, file.stat().st_mtime_ns) for file in files]
+        self._kind = json.dumps([type(self).__name__, name, changed])
+        self._cache = cache
 
     def check(self) -> None:
         """Refuse a wrong name now, rather than after the steps that come before this model."""
-        if not self._cache.exists():
-            _ = self._config
+        _ = self._config
 
     @cached_property
     def _config(self) -> Any:  # noqa: ANN401 - transformers' automatic classes are untyped
@@ -55,21 +51,9 @@ class _HubModel:
             ) from error
 
     def _answers(self, inputs: Sequence[Any], run: Callable[[list[Any]], list[Any]]) -> list[Any]:
-        stored = self._cache.read_text(encoding="ascii") if self._cache.exists() else ""
-        whole = stored[: stored.rfind("\n") + 1]  # an interrupted run may leave half a line
-        known = dict(map(json.loads, whole.splitlines()))
-        keyed = {json.dumps(item): item for item in inputs}
-        new = sorted(keyed.keys() - known.keys(), key=lambda key: (len(key), key))
-        for start in tqdm(range(0, len(new), _BATCH), self.name, leave=False, disable=None):
-            keys = new[start : start + _BATCH]
-            found = dict(zip(keys, run([keyed[key] for key in keys]), strict=True))
-            self._cache.parent.mkdir(parents=True, exist_ok=True)
-            with self._cache.open("ab") as file:
-                if not start:
-                    file.truncate(len(whole))
-                file.writelines(f"{json.dumps(pair)}\n".encode() for pair in found.items())
-            known |= found
-        return [known[json.dumps(item)] for item in inputs]
+        return remembered(
+            self._kind, inputs, run, batch_size=_BATCH, folder=self._cache, progress=self.name
+        )
 
 
 class _Classifier(_HubModel):
