@@ -1,1 +1,1 @@
-"""The messages that tact learns from and is judged on. `recipes.ranker` trains it."""
+"""The messages that tact learns from and is judged on. `recipes.ranker.train` trains it."""

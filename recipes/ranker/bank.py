@@ -1,4 +1,4 @@
-"""The ranker's bank of answers, cleaned from ATOMIC: `python -m recipes.bank` lists it.
+"""The ranker's bank of answers, cleaned from ATOMIC: `python -m recipes.ranker.bank` lists it.
 
 Rules do most of the cleaning. `data/bank/*.tsv` holds a model's review of what the rules let
 through: a phrase, a tab, and its correction, or nothing to drop it.

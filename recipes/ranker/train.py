@@ -1,4 +1,4 @@
-"""Train the commonsense ranker and its tact heads: `python -m recipes.ranker [LAST_STAGE]`.
+"""Train the commonsense ranker and its tact heads: `python -m recipes.ranker.train [LAST_STAGE]`.
 
 The first stage is ATOMIC alone. Each later one adds a round of labelled messages, chosen where the
 stage before it was unsure or wrong, or model-written messages of the kinds that it missed.
@@ -25,8 +25,8 @@ from deadpan.training.export import export_ranker
 from deadpan.training.four_bits import round_and_freeze
 from deadpan.training.loop import fit, length_batches, pad
 from recipes import ENCODER, RUNS, start_log
-from recipes.bank import candidates, review
-from recipes.ranker_data import (
+from recipes.ranker.bank import candidates, review
+from recipes.ranker.rows import (
     TASKS,
     Answers,
     Targets,

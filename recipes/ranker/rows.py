@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from deadpan.commonsense.phrases import canonical
 from deadpan.evaluation.datasets import text_key
-from recipes.bank import candidates, cleaned, triples, variant_key
 from recipes.customers import customers
+from recipes.ranker.bank import candidates, cleaned, triples, variant_key
 from recipes.sources import held_out_keys, short_key, written_rows
 from recipes.tact.labels import inferences, written
 from recipes.tact.lessons import Lesson

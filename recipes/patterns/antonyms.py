@@ -1,4 +1,4 @@
-"""The antonym table: `python -m recipes.antonyms [WORDNET_FOLDER]`.
+"""The antonym table: `python -m recipes.patterns.antonyms [WORDNET_FOLDER]`.
 
 WordNet 3.0 (Debian's `wordnet-base`) proposes an antonym for each xAttr and xReact answer of the
 bank, kept if the two words differ in valence. It ignores which sense is meant ("mean" gives

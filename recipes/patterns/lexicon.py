@@ -1,4 +1,4 @@
-"""The word list that replies use in place of a parser: `python -m recipes.lexicon`.
+"""The word list that replies use in place of a parser: `python -m recipes.patterns.lexicon`.
 
 Forms and parts of speech come from lemminflect, and valence from VADER. They are tabulated here
 because importing lemminflect imports spaCy wherever that is installed, which takes seconds.

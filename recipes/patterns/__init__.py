@@ -1,0 +1,1 @@
+"""The word data that patterns are filled from."""

@@ -1,0 +1,1 @@
+"""The commonsense ranker, whose encoder also carries the heads that tact reads."""
