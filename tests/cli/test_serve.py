@@ -1,6 +1,7 @@
 import json
 import os
 import socket
+from contextlib import closing
 
 import pytest
 from typer.testing import CliRunner
@@ -9,7 +10,7 @@ from benchmarks.serving import serving
 from deadpan import Detector
 from deadpan.cli import app
 from tests.browser import until
-from tests.server.client import Client, answer
+from tests.server.client import JSON, Client, answer
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -30,6 +31,23 @@ def test_sigterm_finishes_the_work_in_flight_and_leaves_no_text_behind(tmp_path)
         assert answer(connection).json == {"results": expected}
         assert process.wait(30) == 0
         assert process.stdout.read() == ""
+    assert not list(tmp_path.glob("deadpan-*"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_sigterm_stops_it_in_time_whatever_its_clients_do(tmp_path):
+    long = " ".join(f"Part {n} is lost." for n in range(5_000))
+    with serving("--stop-within", "3", TMPDIR=str(tmp_path)) as (process, port):
+        service = Client(port)
+        service.send("POST", "/page/files?name=Private.txt", "Private words")
+        with service.not_reading(), closing(service.connect()) as busy:
+            busy.request("POST", "/v1/detect", json.dumps({"texts": [long]}), JSON)
+            stalled = service.announce("/v1/detect", 100)
+            until(lambda: service.metric("deadpan_requests_in_flight") == 2)
+            process.terminate()
+            assert process.wait(10) == 0
+            assert answer(stalled).status == 503
+        assert "Traceback" not in process.stdout.read()
     assert not list(tmp_path.glob("deadpan-*"))
 
 

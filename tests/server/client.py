@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 from contextlib import closing
 from typing import NamedTuple
 
@@ -43,6 +44,14 @@ class Client(NamedTuple):
         """A connection on which the headers are sent, and the body is not."""
         connection = self.connect()
         connection.request("POST", path, headers=JSON | {"Content-Length": str(length)})
+        return connection
+
+    def not_reading(self):
+        """A socket that has asked for more than the system's buffers hold, and reads none of it."""
+        connection = socket.socket()
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        connection.connect(("127.0.0.1", self.port))
+        connection.sendall(b"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1000)
         return connection
 
     def metric(self, name):

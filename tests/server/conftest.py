@@ -3,13 +3,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import pytest
-import uvicorn
 
 from deadpan import Commonsense, Detector, Responder
 from deadpan.server.api import Models
 from deadpan.server.app import create_app
 from deadpan.server.limits import Limits
-from deadpan.server.listening import listen, local_names
+from deadpan.server.listening import listen, local_names, server_for
 from tests.server.client import Client
 
 
@@ -17,7 +16,7 @@ from tests.server.client import Client
 def running(models, key=None, **limits):
     hosts = local_names("127.0.0.1")
     app = create_app(models, threads=2, key=key, hosts=hosts, limits=Limits(**limits))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+    server = server_for(app, Limits(**limits))
     with listen("127.0.0.1", 0, loopback_only=True) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         client = Client(listener.getsockname()[1])

@@ -1,10 +1,12 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, settings
 
-from deadpan import __version__
+from deadpan import Detector, __version__
 from deadpan.server import schemas
 from deadpan.server.api import Models
 from deadpan.server.app import create_app
@@ -40,6 +42,21 @@ def test_each_text_may_have_its_own_context(service, models):
     expected = [each.to_dict() for each in models.default.detect_many(texts, context=contexts)]
     assert service.post("/v1/detect", texts=texts, context=contexts).json == {"results": expected}
     assert service.post("/v1/detect", texts=texts, context=["one"]).status == 422
+
+
+@pytest.mark.parametrize("model", ["default", "fast"])
+def test_a_verdict_does_not_depend_on_the_requests_around_it(start, model):
+    service, alone = start(Detector.load(model)), Detector.load(model)
+    texts = [f"{word}, bus {n} is late." for word in ("Great", "Sorry") for n in range(16)]
+    options = cycle([{}, {}, {"context": "It is cancelled."}, {"threshold": 0}, {"base_rate": 0.5}])
+    requests = list(zip(texts, options, strict=False))
+
+    def ask(request):
+        return service.post("/v1/detect", texts=[request[0]], **request[1]).json["results"][0]
+
+    with ThreadPoolExecutor(len(requests)) as clients:
+        answers = list(clients.map(ask, requests))
+    assert answers == [alone.detect(text, **each).to_dict() for text, each in requests]
 
 
 def test_a_whole_number_may_have_a_point(service):

@@ -95,7 +95,7 @@ def test_a_stalled_body_gives_up_its_place(start):
 
 
 def test_a_failure_is_logged_without_the_text(start, caplog):
-    service = start(SimpleNamespace(detect=lambda text, **_: float(text)))
+    service = start(SimpleNamespace(detect_many=lambda texts, **_: map(float, texts)))
     assert service.post("/v1/detect", texts=["private words"]).status == 500
     assert "ValueError" in caplog.text
     assert "private words" not in caplog.text

@@ -41,15 +41,18 @@ def serve(
         typer.Option(metavar="FILE", help="Your own patterns for the natural style, as TOML."),
     ] = None,
     workers: options.Workers = None,
+    stop_within: Annotated[
+        int, typer.Option(min=3, metavar="SECONDS", help="After SIGTERM or Ctrl-C, at the latest.")
+    ] = 25,
 ) -> None:
     """Start the HTTP API and the web page."""
-    require_extra("serve", "fastapi", "prometheus_client", "uvicorn")
+    require_extra("serve", "fastapi", "httptools", "prometheus_client", "uvicorn")
     from deadpan.server.api import Models
     from deadpan.server.app import create_app
     from deadpan.server.limits import Limits
-    from deadpan.server.listening import listen, local_names, stoppable_server, url_host
+    from deadpan.server.listening import listen, local_names, server_for, stop_on_signals, url_host
 
-    key = _api_key()
+    key, limits = _api_key(), Limits(stop_seconds=stop_within)
     private = key is None and not allow_unauthenticated
     with listen(host, port, loopback_only=private) as listener:
         inferrer = Commonsense.load(commonsense)
@@ -59,10 +62,11 @@ def serve(
             threads=workers or usable_cores(),
             key=key,
             hosts=local_names(host) if private else None,
-            limits=Limits(),
+            limits=limits,
         )
-        server = stoppable_server(app)
+        server = server_for(app, limits)
         url = f"http://{url_host(host)}:{listener.getsockname()[1]}"
+        stop_on_signals(server)
         say(f"Serving on {url} {'with' if key else 'without'} an API key. Ctrl-C stops it.")
         server.run([listener])
 

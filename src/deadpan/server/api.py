@@ -3,14 +3,12 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from deadpan.commonsense.model import Commonsense
 from deadpan.detection.detector import Detector
-from deadpan.detection.verdict import Verdict
 from deadpan.replies.responder import Responder
 from deadpan.server import schemas
 from deadpan.server.metrics import Metrics
@@ -49,16 +47,9 @@ def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
     )
 
     async def answer(
-        name: str,
-        verb: Callable[..., Any],
-        texts: Sequence[object],
-        body: schemas.TextsRequest,
-        request: Request,
+        name: str, handle: Callable[[list[Any]], list[str]], texts: Sequence[Any], request: Request
     ) -> Response:
-        handle = partial(verb, **body.model_dump(exclude={"texts", "model", "context"}))
-        records = await workers.map(
-            lambda text: json.dumps(handle(text).to_dict()), texts, request.is_disconnected
-        )
+        records = await workers.map(handle, texts, request.is_disconnected)
         metrics.texts.labels(name).inc(len(records))
         return Response(f'{{"results": [{", ".join(records)}]}}', media_type="application/json")
 
@@ -66,20 +57,45 @@ def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
     async def detect(body: schemas.DetectRequest, request: Request) -> Response:
         """Say whether each text is sarcastic, and why."""
         detector = models.fast if body.model == "fast" else models.default
-
-        def judge(turn: Turn, **options: float | None) -> Verdict:
-            return detector.detect(turn.text, context=turn.context, **options)
-
-        return await answer("detect", judge, list(turns(body.texts, body.context)), body, request)
+        handle = _Detection(detector, body.threshold, body.base_rate)
+        return await answer("detect", handle, list(turns(body.texts, body.context)), request)
 
     @router.post("/reply", response_model=schemas.ReplyResponse)
     async def reply(body: schemas.ReplyRequest, request: Request) -> Response:
         """Reply to each text with sarcasm, and say why the reply is sarcastic."""
-        return await answer("reply", models.responder.reply, body.texts, body, request)
+        return await answer("reply", _one_by_one(models.responder.reply, body), body.texts, request)
 
     @router.post("/infer", response_model=schemas.InferResponse)
     async def infer(body: schemas.InferRequest, request: Request) -> Response:
         """Infer what the person in each text needed, is like, feels and faces next."""
-        return await answer("infer", models.commonsense.infer, body.texts, body, request)
+        handle = _one_by_one(models.commonsense.infer, body)
+        return await answer("infer", handle, body.texts, request)
 
     return router
+
+
+@dataclass(frozen=True)
+class _Detection:
+    """Turns to records. It is equal for requests with equal options, so they can share a batch."""
+
+    detector: Detector
+    threshold: float | None
+    base_rate: float | None
+
+    def __call__(self, batch: list[Turn]) -> list[str]:
+        contexts = [turn.context for turn in batch]
+        verdicts = self.detector.detect_many(
+            [turn.text for turn in batch],
+            context=None if all(context is None for context in contexts) else contexts,
+            threshold=self.threshold,
+            base_rate=self.base_rate,
+            workers=1,
+        )
+        return [json.dumps(verdict.to_dict()) for verdict in verdicts]
+
+
+def _one_by_one(
+    verb: Callable[..., Any], body: schemas.TextsRequest
+) -> Callable[[list[str | None]], list[str]]:
+    options = body.model_dump(exclude={"texts"})
+    return lambda texts: [json.dumps(verb(text, **options).to_dict()) for text in texts]

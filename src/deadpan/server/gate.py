@@ -68,6 +68,8 @@ class Gate:
             response = refusal(error.status_code, error.detail, error.headers)
         except ClientDisconnect:
             status = _CLIENT_LEFT
+        except asyncio.CancelledError:  # by the server, which would log it with a traceback
+            response = refusal(503, "The service stopped before it could answer. Try again.")
         except Exception as error:  # its message could quote a text, so only its place is logged
             place = "".join(traceback.format_tb(error.__traceback__))
             _log.error("A request failed with %s:\n%s", type(error).__name__, place)

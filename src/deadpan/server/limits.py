@@ -12,6 +12,8 @@ class Limits:
     Small and large requests queue apart, so that neither kind can shut the other out.
     """
 
+    headers: int = 64_000
+    header_seconds: float = 10
     body: int = 1_000_000
     body_seconds: float = 60
     small_body: int = 4_000
@@ -23,3 +25,4 @@ class Limits:
     file_rows: int = 100_000
     files: int = 8
     file_seconds: float = 1_800
+    stop_seconds: int = 25

@@ -5,7 +5,6 @@ import json
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
@@ -93,7 +92,7 @@ def typing_routes(detector: Detector, workers: Workers) -> APIRouter:
 
     @router.post("/page/detect")
     async def detect(body: _Typed, request: Request) -> Response:
-        (verdict,) = await workers.map(detector.detect, [body.text], request.is_disconnected)
+        (verdict,) = await workers.map(lambda texts: [detector.detect(texts[0])], [body.text])
         return _json(verdict.to_dict() | {"graph": verdict.graph, "threshold": detector.threshold})
 
     return router
@@ -125,7 +124,9 @@ def file_routes(
     async def step(token: str, body: _Step, request: Request) -> Response:
         async with uploads.using(token) as upload:
             texts = await asyncio.to_thread(upload.take, body.column, body.start, body.count)
-            results = await workers.map(partial(outcomes, detector), texts, request.is_disconnected)
+            results = await workers.map(
+                lambda b: [outcomes(detector, t) for t in b], texts, request.is_disconnected
+            )
             await asyncio.to_thread(upload.keep, body.column, results)
         return _json(
             [
