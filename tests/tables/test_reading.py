@@ -2,8 +2,10 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import random
 import sys
+import zipfile
 from datetime import date
 
 import pyarrow as pa
@@ -41,6 +43,14 @@ def workbook(**sheets):
     return out.getvalue()
 
 
+def zipped(*names):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name in names:
+            archive.writestr(name, "<a/>")
+    return out.getvalue()
+
+
 def parquet():
     out = io.BytesIO()
     pq.write_table(pa.Table.from_pylist(RECORDS), out)
@@ -59,12 +69,16 @@ SAME_TABLE = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "unicode-text.txt": delimited(separator="\t", ending="\r\n").encode("utf-16"),
     "big-endian.csv": f"\ufeff{CLEAN}".encode("utf-16-be"),
+    "unmarked.csv": CLEAN.encode("utf-16-le"),
     "windows.csv": CLEAN.encode("cp1252"),
     "title.csv": f"Exported on 5 May, 2024\n{CLEAN}",
     "padded-title.csv": f"Review,,\n,,\n{CLEAN}",
     "wide-preamble.csv": f"by,Ana,today\n\n{CLEAN}",
     "captions.csv": f"Team:,Billing,\nExported,5 May,2024\n{CLEAN}",
     "many-captions.csv": "".join(f"Filter {c},none\n" for c in "abcde") + CLEAN,
+    "title-with-a-text-name.csv": f"Customer feedback,,Exported in May\n,,\n{CLEAN}",
+    "two-cell-title.csv": f"Customer feedback,May\n{CLEAN}",
+    "joined-files.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "separator-hint.csv": "sep=;\n" + delimited(separator=";"),
     "empty-rows.csv": delimited([[], HEADER, [], ROWS[0], [""] * 3, *ROWS[1:], []]),
     "trailing-separator.csv": delimited([[*row, ""] for row in (HEADER, *ROWS)]),
@@ -73,28 +87,14 @@ SAME_TABLE = {
     "lines-named.json": f"\n{LINES}\n",
     "array.json": json.dumps(RECORDS, indent=1, ensure_ascii=False).encode("utf-16"),
     "array.json.gz": gzip.compress(json.dumps(RECORDS).encode()),
+    "wrapped.json": json.dumps({"data": RECORDS}),
+    "wrapped-and-indented.json": json.dumps({"data": RECORDS, "next": "x"}, indent=1),
+    "one-after-another.json": "".join(json.dumps(record, indent=1) for record in RECORDS),
+    "lines.ndjson.zst": source.zstd.compress(LINES.encode()),
     "table.parquet": parquet(),
+    "table.parquet.gz": gzip.compress(parquet()),
     "book.xlsx": workbook(Cover=[["Our export"]], Data=[["Title"], [], HEADER, *ROWS]),
 }
-
-
-def as_bytes(content):
-    return content.encode() if isinstance(content, str) else content
-
-
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    def read(name, content, **options):
-        path = tmp_path / name
-        path.write_bytes(as_bytes(content))
-        if name == "-":
-            pipe = io.TextIOWrapper(io.BufferedReader(io.BytesIO(as_bytes(content))))
-            monkeypatch.setattr(sys, "stdin", pipe)
-        with open_table(name if name == "-" else path, **options) as table:
-            table.read = [["" if cell is None else cell for cell in row] for row in table.rows()]
-            return table
-
-    return read
 
 
 @pytest.mark.parametrize("piped", [False, True])
@@ -112,6 +112,8 @@ def test_every_way_of_saving_gives_the_same_table(read, name, piped):
         ("a.csv", 'id, text\n1, "hi, you"\n', ["hi, you"]),
         ("a.csv", "Ticket,,,Other\nid,text,on,by\n1,hi,2,3\n", ["hi"]),
         ("a.csv", ",text\n0,hi\n", ["hi"]),
+        ("a.csv", ",review,by\nana,hi,bo\n", ["hi"]),
+        ("a.csv", "id,review,2024\na,hi,x\n", ["hi"]),
         ("a.csv", "comment,text\nno,hi\n", ["hi"]),
         ("a.csv", "id,text,\n1,comment,x\n", ["comment"]),
         ("a.csv", 'text\nOh, joy\n""\n\nWow, thanks\n', ["Oh, joy", "", "Wow, thanks"]),
@@ -148,12 +150,11 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.csv", "", "is empty"),
         ("a.csv", "\ufeff\n \n", "is empty"),
         ("a.csv", random.Random(0).randbytes(3000), "binary file"),
-        ("a.csv", CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
         ("a.csv", 'id,text\n1,ok\n2,"cut', "row 3, opens a double quote"),
         ("a.csv", 'id,text\n1,"a" b\n', "row 2, has a stray double quote"),
         ("a.csv", "id,text,n\n1,ok,1\n2,cu", "row 3, stops after 2 of 3"),
         ("a.csv", "id,text\n1,ok\n2,Oh, joy\n3,ok\n", "row 3, has 3 cells"),
-        ("a.csv", b"text\n\xc3\xa9\n" + b"ok\n" * 30_000 + b"\xe9\n", "line 30,003, is not valid"),
+        ("a.csv", b"text\n\xc3\xa9\n" + b"ok\n" * 30_000 + b"\xe9\n", "line 30,003, has bytes"),
         ("a.csv", "id,said\n1,x\n", "'id', 'said'. Name one with --text-column"),
         ("a.csv", "id,kind,said\n1,comment,x\n", "'id', 'kind', 'said'"),
         ("a.csv", "body,review\nx,y\n", "not obvious"),
@@ -163,8 +164,6 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.jsonl", LINES[:-9], "line 3, is truncated"),
         ("a.jsonl", '{"text": ' + "[" * 100_000, "too deeply nested"),
         ("a.json", json.dumps(RECORDS)[:-9], "at row 3"),
-        ("a.json", json.dumps({"data": RECORDS}), "not a list of rows"),
-        ("a.json", json.dumps({"data": RECORDS, "next": "x"}, indent=1), "not a list of rows"),
         ("a.json", '{"id": {"0": 1}, "text": {"0": "a"}}', "orient='records'"),
         ("a.csv", "id,said\n1,Oh, joy\n2,Wow, thanks\n", "row 2, has 3 cells"),
         ("a.csv", "user,said\nana,Oh, joy\nbo,Wow, thanks\n", "row 2, has 3 cells"),
@@ -172,9 +171,22 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.csv", "user,kind,said\nana,comment,x\n", "'user', 'kind', 'said'"),
         ("a.xlsx", workbook(A=[["id", "said"], [1, "a", "x"], [2, "b", "y"]]), "'id', 'said', ''"),
         ("a.txt", "Ticket no.\tWhat's wrong?\n1\ta\n", "columns are 'Ticket no.'"),
-        ("a.xls", "<html><table>\n<tr><td>text</td></tr>", "HTML, XML, PDF or RTF"),
-        ("a.csv", "<!DOCTYPE html>\n<p>Log in</p>", "HTML, XML, PDF or RTF"),
-        ("a.parquet.gz", gzip.compress(SAME_TABLE["table.parquet"]), "Unpack it first"),
+        ("a.xls", "<html><table>\n<tr><td>text</td></tr>", "HTML or XML"),
+        ("a.csv", "<!DOCTYPE html>\n<p>Log in</p>", "HTML or XML"),
+        ("a.csv", b"%PDF-1.7\n%\xe2\xe3\n", "is a PDF document"),
+        ("a.xlsx", b"%PDF-1.7\n%\xe2\xe3\n", "is a PDF document"),
+        ("a.docx", zipped("[Content_Types].xml", "word/document.xml"), "is a Word document"),
+        ("a.ods", zipped("mimetype", "content.xml"), "OpenDocument"),
+        ("a.csv.xz", lzma.compress(CLEAN.encode()), "Unpack it first"),
+        ("a.zst", SAME_TABLE["lines.ndjson.zst"][:-5], "truncated or damaged gzip, zstd"),
+        ("a.json", '[{"text": "a", "x": ' + "[" * 5000 + "]" * 5000 + "}]", "limit is 100 levels"),
+        ("a.jsonl", '{"text": "a", "x": ' + "[" * 500 + "]" * 500 + "}", "limit is 100 levels"),
+        ("a.csv", "1,Great,review\n2,Thanks,review\n", "--header-row to 0, and --text-column"),
+        ("a.txt", '"4","ana","Oh joy"\n"0","bo","Fine"\n', "--header-row to 0"),
+        ("a.csv", "Lovely, more rain.\nThe bus came.\n", "--header-row"),
+        ("a.csv", "The bus came.\nIt was late.\n", "--header-row to 0"),
+        ("a.csv", "Our export\n1,late\n2,early\n", "--header-row"),
+        ("a.csv", "Feedback,May\nid,name,said\n1,a,b\n", "--header-row"),
         ("a.json", "[[1, 2]]", "row 1, is neither"),
         ("a.parquet", SAME_TABLE["table.parquet"][:-20], "truncated or damaged Parquet"),
         ("a.xlsx", SAME_TABLE["book.xlsx"][:-200], "truncated, damaged"),
@@ -192,8 +204,8 @@ def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(read, name, conten
     [
         ("a.csv", "id,text,n\n1,ok,1\n2,split\nhere,5\n3,ok,1\n", "(2; the first is row 3)"),
         ("a.csv", "Great job\nThanks a lot\n", "Took 'Great job' as the header"),
-        ("a.csv", "1,Great,review\n2,Thanks,review\n", "Took '1, Great, review' as the header"),
-        ("a.txt", "thanks,guys\nwow,nice\n", "pass --format lines"),
+        ("a.csv", "id,Tweet text\n1,hi\n", "taken from 'Tweet text'"),
+        ("a.txt", "thanks,guys\nwow,nice\n", "set --format to lines"),
     ],
 )
 def test_a_doubtful_reading_gets_a_note(read, name, content, note):
@@ -208,7 +220,87 @@ def test_a_clean_file_gets_no_note(read):
 def test_the_encoding_is_told_from_the_first_accent_however_late(read):
     table = read("a.csv", ("text\n" + "plain\n" * 20_000 + "café\n").encode("cp1252"))
     assert table.read[-1] == ["café"]
-    assert "Windows-1252" in table.notes[0]
+    assert "line 20,002 has 'café'" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Małgorzata Wójcik", "Łukasz Żółkiewski", "Paweł Dąbrowski"]),
+        ("cp1251", ["Андрей Смирнов", "Наталья", "Дмитрий"]),
+        ("cp1252", ["François", "Müller", "O’Neill"]),
+        ("cp932", ["山田太郎", "佐藤さくら", "鈴木一郎"]),
+        ("mac-roman", ["François", "Müller", "O’Neill"]),
+    ],
+)
+def test_a_few_foreign_names_among_english_texts_are_intact(read, encoding, names):
+    rows = [[name, "The parcel came a week late, which was just perfect."] for name in names]
+    rows = [["Ann", "The driver was kind and the box was dry."]] * 200 + rows
+    assert read("a.csv", delimited([["name", "text"], *rows]).encode(encoding)).read == rows
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.data(), st.sampled_from([b"\xe9", b"\x92", b"\xf0\x9f", b"\xff"]))
+def test_damaged_utf8_is_refused_by_line_and_the_remedy_garbles_nothing(
+    tmp_path_factory, data, bad
+):
+    good = st.sampled_from(["It’s late", "José", "Иван", "so fun 🙄", "plain"])
+    lines = ["text", "café", *data.draw(st.lists(good, max_size=5))]
+    place = data.draw(st.integers(1, len(lines) - 1))
+    path = tmp_path_factory.mktemp("damaged") / "a.csv"
+    encoded = [line.encode() + b" " + bad * (n == place) for n, line in enumerate(lines)]
+    path.write_bytes(b"\n".join(encoded))
+    with pytest.raises(DeadpanError, match=f"line {place + 1}, .* --encoding to utf-8"):
+        open_table(path).__enter__()
+    with open_table(path, encoding="utf-8") as table:
+        assert [text.rstrip("\ufffd ") for [text] in table.rows()] == lines[1:]
+        assert f"{len(bad)} in all" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('id\ttext\n1\t"Great\n2\tFine\n3\tIt is 15"\n', ['"Great', "Fine", 'It is 15"']),
+        ('id|text|n\n1|"Great|1\n\n2|It is 15"|2\n', ['"Great', 'It is 15"']),
+        ('id\ttext\n1\t"Great\nand ""fine"""\n', ['Great\nand "fine"']),
+    ],
+)
+def test_quotes_never_join_lines_that_are_whole_rows(read, content, texts):
+    assert [row[1] for row in read("a.tsv", content).read] == texts
+
+
+def test_the_header_row_and_the_column_can_be_given_by_number(read, texts):
+    bare = read("a.csv", delimited(ROWS), header_row=0, text_column="2")
+    assert (bare.columns, bare.read) == (["column 1", "column 2", "column 3"], ROWS)
+    assert texts(bare, "2") == [row[1] for row in ROWS]
+    assert texts(read("a.csv", "Oh, joy.\nWow, thanks.\n", header_row=0)) == [
+        "Oh, joy.",
+        "Wow, thanks.",
+    ]
+    for name, content in [
+        ("a.csv", "a;b;c\n" * 70 + "\n2023;2024;2025\n1;x;y\n"),
+        ("a.xlsx", workbook(A=[*[list("abc")] * 70, [], [2023, 2024, 2025], ["1", "x", "y"]])),
+    ]:
+        table = read(name, content, header_row=72)
+        assert (table.columns, table.read) == (["2023", "2024", "2025"], [["1", "x", "y"]])
+        assert texts(table, "2024") == ["x"]
+        with pytest.raises(DeadpanError, match="Row 71 of .* is empty"):
+            read(name, content, header_row=71)
+    with pytest.raises(DeadpanError, match="--header-row"):
+        read("a.csv", "bad,Oh joy at last.\ngood,Fine.\n", text_column="2")
+
+
+@pytest.mark.parametrize(
+    "name", ["reviews", "Tweet text", "Feedback", "full_text", "reviewText", "Description"]
+)
+def test_the_text_column_is_found_by_its_usual_names_and_never_among_counts(read, name, texts):
+    table = read("a.csv", f"tweet_id,comment,{name},review date\n1,12,Oh joy,May\n")
+    assert texts(table) == ["Oh joy"]
+
+
+def test_the_labels_are_never_taken_for_the_texts(read):
+    with pytest.raises(DeadpanError, match="no text column"):
+        read("a.csv", "label\n1\n0\n").text_column(besides=[0])
 
 
 def test_options_overrule_what_would_be_guessed(read):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from deadpan import DeadpanError
-from deadpan.tables import workbook
+from deadpan.tables import workbook_writing
 from deadpan.tables.reading import open_table
 from deadpan.tables.table import Table
 from deadpan.tables.writing import Output
@@ -131,7 +131,7 @@ def test_earlier_results_are_replaced_only_by_force(tmp_path):
     ("name", "table", "message"),
     [
         ("out.xlsx", table_of(["text"], ["a"], ["🙄" * 16_384]), "row 2, has 32,768 characters"),
-        ("out.xlsx", Table("big", ["text"], list, workbook.MOST_ROWS + 1), "1,048,576 rows"),
+        ("out.xlsx", Table("big", ["text"], list, workbook_writing.MOST_ROWS + 1), "1,048,576 rows"),
         ("out.jsonl", table_of(["a", "text", "a"]), "2 columns called 'a'"),
         ("out.xlsx.gz", table_of(["text"]), "gives no format"),
         ("out", table_of(["text"]), "gives no format"),

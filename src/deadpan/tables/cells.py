@@ -1,12 +1,16 @@
 """A cell of one format, spelled for another that lacks its type."""
 
 import base64
-from datetime import date, time
+from datetime import date, time, timedelta
 from decimal import Decimal
 
 import simplejson
 
 _PLAIN_DECIMALS = 40
+
+
+class ErrorValue(str):
+    """What a workbook shows in place of a value, such as `#N/A`."""
 
 
 def cell_text(cell: object) -> str:
@@ -20,6 +24,8 @@ def cell_text(cell: object) -> str:
             return json_text(cell)
         case date() | time():
             return cell.isoformat()
+        case timedelta() if cell < timedelta():
+            return f"-{-cell}"
         case bytes():
             return base64.b64encode(cell).decode()
         case Decimal() if -_PLAIN_DECIMALS < cell.adjusted() < 0:

@@ -3,29 +3,41 @@
 import csv
 import io
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple
 
+from deadpan.detection.columns import PREFIX
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
-from deadpan.tables.grid import ROWS_SAMPLED, extent, grid_table, header_index
+from deadpan.tables.columns import named
+from deadpan.tables.formats import suffix_of
+from deadpan.tables.grid import extent, grid_table
+from deadpan.tables.header import header_index, is_prose, names_text, words
 from deadpan.tables.source import LONGEST_ROW, Source
-from deadpan.tables.table import Row, Table, named
+from deadpan.tables.table import ROWS_SAMPLED, Row, Table
 
 _NO_SEPARATOR = "\x1f"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
 _NUMBER = re.compile(r"\s*[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
-_COLUMN_NAME = re.compile(r"(\w[\w.-]*( \w+){0,2})?")
 
 
-class Layout(NamedTuple):
-    """How a file's first lines look when split at one separator. Greater is likelier."""
+class Dialect(NamedTuple):
+    """How to write a `.csv` file so that it opens wherever the input did."""
 
-    names_text: bool
+    separator: str = ","
+    encoding: str = "utf-8"
+    names_separator: bool = False
+
+
+class Split(NamedTuple):
+    """How a file's first rows look when split at one separator. Greater is likelier."""
+
     has_columns: bool
+    names_text: bool
+    has_header: bool
     regularity: float
     width: int
     separator: str
@@ -34,75 +46,115 @@ class Layout(NamedTuple):
     @property
     def is_table(self) -> bool:
         """Whether a file that might as well be plain lines clearly has columns."""
-        if self.names_text:
+        if not self.has_columns or self.names_text:
             return self.has_columns and self.regularity > 0.5
-        tabs = self.separator == "\t" and all(self.header[1:])  # prose has no tab on every line
-        return self.has_columns and self.regularity == 1 and (tabs or _are_names(self.header))
+        wordy = self.separator == "," and self.width == 2 and " " in "".join(self.header)
+        return self.regularity == 1 and not (wordy or is_prose(self.header))
 
 
-def sniff(source: Source, names: Sequence[str]) -> Layout:
+def best_split(sample: str, text_column: str | None, header_row: int | None) -> Split:
     """The separator under which the header names the text column and the rows line up.
 
     Sniffers that count characters are misled by prose, which is full of commas, and by titles.
     """
     csv.field_size_limit(max(LONGEST_ROW, csv.field_size_limit()))
-    return max((_layout(source.sample, s, names) for s in ",;\t|"), key=lambda found: found[:4])
+    separators = stated[1] if (stated := _SEPARATOR_LINE.match(sample)) else ",;\t|"
+    splits = (_split(sample, separator, text_column, header_row) for separator in separators)
+    return max(splits, key=lambda split: split[:5])
 
 
-def _layout(sample: str, separator: str, names: Sequence[str]) -> Layout:
+def _split(sample: str, separator: str, text_column: str | None, header_row: int | None) -> Split:
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
-    rows = list(islice(reader, ROWS_SAMPLED))
-    start = header_index(rows, names) or 0
-    header, *body = rows[start:] or [[]]
-    fits = [extent(row) <= len(header) <= len(row) for row in body if extent(row)]
-    names_text = bool(named(header, names))
-    # Below a lone name, a "header" that reads like prose is a text with commas in it.
-    has_columns = len(header) > 1 and (names_text or not start or _are_names(header))
-    return Layout(
-        names_text, has_columns, sum(fits) / max(1, len(fits)), len(header), separator, header
+    rows = list(
+        islice(filter(extent, islice(reader, max(0, (header_row or 0) - 1), None)), ROWS_SAMPLED)
     )
+    start = 0 if header_row is not None else header_index(rows, text_column) or 0
+    header, *body = rows[start:] or [[]]
+    body = body or [header] * (header_row == 0)
+    width, times = Counter(map(len, body)).most_common(1)[0] if body else (len(header), 0)
+    regularity = times / max(1, len(body))
+    has_header = len(header) > 1 and header_row != 0
+    naming = has_header and names_text(header, text_column)
+    lone = len(header) == 1 and bool(header_row or named(header, [text_column or "text"]))
+    lined_up = width > 1 and regularity > 0.5 and 2 * sum(map(is_prose, body)) <= len(body)
+    has_columns = naming or (has_header and not start) or (lined_up and not lone)
+    fits = regularity if width >= extent(header) and len(header) >= width else regularity / 2
+    return Split(has_columns, naming, has_header, fits, len(header), separator, header)
 
 
-def _are_names(cells: list[str]) -> bool:
-    return all(_COLUMN_NAME.fullmatch(cell) for cell in cells)
-
-
-def read_delimited(source: Source, names: Sequence[str]) -> Table:
+def read_delimited(source: Source, text_column: str | None, header_row: int | None) -> Table:
     """A table whose cells are all strings, exactly as the file has them."""
     source.spool()
-    layout = sniff(source, names)
-    quoted = not (layout.has_columns and layout.separator == "\t") or _has_valid_quotes(source)
-    return grid_table(source.name, lambda: _grid(source, layout, quoted), names)
+    sample = source.sample()
+    split = best_split(sample, text_column, header_row)
+    quoted = not (split.has_columns and split.separator in "\t|") or _uses_quotes(source, split)
+    ours = any(name.startswith(PREFIX) for name in split.header)
+
+    def grid() -> Iterator[Row]:
+        rows = _grid(source, split, quoted)
+        return ([_unescaped(cell) for cell in row] for row in rows) if ours else rows
+
+    table = grid_table(source.name, grid, text_column, header_row)
+    tabs_by_name = split.separator == "\t" and suffix_of(source.name) != ".csv"
+    separator = split.separator if split.has_columns and not tabs_by_name else ","
+    table.dialect = Dialect(
+        separator, _encoding_to_write(source, separator), bool(_SEPARATOR_LINE.match(sample))
+    )
+    return table
 
 
-def _has_valid_quotes(source: Source) -> bool:
-    """Spreadsheets quote cells in TSV. Databases do not, and their texts may start with a quote."""
-    with suppress(csv.Error):
-        deque(csv.reader(source.lines(), delimiter="\t", strict=True), maxlen=0)
-        return True
-    return False
+def _encoding_to_write(source: Source, separator: str) -> str:
+    """Without a byte-order mark, Excel reads a file in the computer's own old encoding."""
+    encoding = source.encoding.lower().replace("_", "-")
+    if encoding.startswith("utf-16") and separator == "\t":
+        return "utf-16"
+    marked = source.head().startswith("\ufeff".encode())
+    return "utf-8" if encoding in ("utf-8", "utf8") and not marked else "utf-8-sig"
 
 
-def _grid(source: Source, layout: Layout, quoted: bool) -> Iterator[Row]:
+def _uses_quotes(source: Source, split: Split) -> bool:
+    """Spreadsheets quote cells in TSV. Databases do not, and their texts may start with a quote.
+
+    So quotes are text if they do not pair up, or if a pair would join lines that are whole rows.
+    """
+    spanned: list[bool] = []
+
+    def lines() -> Iterator[str]:
+        for line in source.lines():
+            if line.strip():
+                spanned.append(line.count(split.separator) + 1 == split.width)
+            yield line
+
+    try:
+        for _ in csv.reader(lines(), delimiter=split.separator, strict=True):
+            if len(spanned) > 1 and all(spanned):
+                return False
+            spanned.clear()
+    except csv.Error:
+        return False
+    return True
+
+
+def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
     last_line = ""
 
     def lines() -> Iterator[str]:
         nonlocal last_line
-        for last_line in source.lines():  # noqa: UP028
-            yield last_line
+        for number, last_line in enumerate(source.lines()):
+            yield "\n" if number == 0 and _SEPARATOR_LINE.match(last_line) else last_line
 
-    width = layout.width if layout.has_columns else 1
+    width = split.width if split.has_columns else 1
     reader = csv.reader(
         lines(),
-        delimiter=layout.separator if layout.has_columns else _NO_SEPARATOR,
+        delimiter=split.separator if split.has_columns else _NO_SEPARATOR,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=width > 1 and all(name.startswith(" ") for name in layout.header[1:]),
+        skipinitialspace=width > 1 and all(name.startswith(" ") for name in split.header[1:]),
         strict=True,
     )
     number, full_before, short_before = 0, False, False
     try:
         for number, row in enumerate(reader, 1):
-            short = full_before and len(row) < width and extent(row) > 0
+            short = full_before and len(row) < width and bool(words(row))
             if short and (not quoted or not (short_before or last_line.endswith(("\n", "\r")))):
                 raise DeadpanError(
                     f"{source.name}, row {number:,}, stops after {len(row)} of {width} cells. "
@@ -121,6 +173,14 @@ def _grid(source: Source, layout: Layout, quoted: bool) -> Iterator[Row]:
         raise DeadpanError(f"{source.name}, row {number + 1:,}, {problem}.") from error
 
 
+def _would_run(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _would_run(cell[1:]) else cell
+
+
 def write_delimited(stream: IO[str], rows: Iterable[Row], separator: str, verbatim: bool) -> int:
     """Write the rows, header first, and count the cells escaped so that they stay text."""
     writer = csv.writer(stream, delimiter=separator)
@@ -128,7 +188,7 @@ def write_delimited(stream: IO[str], rows: Iterable[Row], separator: str, verbat
     for row in rows:
         cells = [cell_text(cell) for cell in row]
         for index, cell in enumerate(() if verbatim else cells):
-            if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+            if _would_run(cell):
                 cells[index] = f"'{cell}"
                 escaped += 1
         writer.writerow(cells)

@@ -1,17 +1,20 @@
 """From a grid of cells as people lay them out, with titles and gaps, to a table."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
-from statistics import multimode
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
-from deadpan.tables.table import Row, Table, named
+from deadpan.tables.header import header_index, names_text, words
+from deadpan.tables.surveys import Header, survey_header
+from deadpan.tables.table import ROWS_SAMPLED, RichRow, Row, Table
 
-ROWS_SAMPLED = 50
-_LONGEST_PREAMBLE = 6
-_NUMBER_OR_DATE = re.compile(r"\d[\d\s:./-]*")
+_SENTENCE = re.compile(r".* .*[.!]|[^?]*( [^ ?]+){5}", re.DOTALL)
+
+
+class NoHeaderError(DeadpanError):
+    """No row is clearly the header."""
 
 
 def extent(row: Row) -> int:
@@ -22,83 +25,80 @@ def extent(row: Row) -> int:
     return end
 
 
-def header_index(rows: Sequence[Row], names: Sequence[str]) -> int | None:
-    """Which of a grid's first rows is the header, or None if they are all empty.
-
-    What stands above a header is narrower than it, mostly gaps, followed by an empty row, or
-    captions. Any other row is never taken for the header, since data could spell a name by chance.
-    """
-    extents = [extent(row) for row in rows]
-    filled = [index for index, size in enumerate(extents) if size]
-    if not filled:
-        return None
-    usual = max(multimode(extents[index] for index in filled))
-    if filled[1:] and min(multimode(len(rows[index]) for index in filled[1:])) > 1:
-        usual = max(usual, min(2, extents[filled[1]]))  # all but one column may be mostly empty
-    first = next(index for index in filled if extents[index] >= usual)
-    if first > filled[0] and _is_data(rows[first]) and _could_be_header(rows[first - 1]):
-        first -= 1  # the rows are wider than their header
-    naming = [index for index, row in enumerate(rows) if named(row, names)]
-    if early := [index for index in naming if index <= first]:
-        return next((index for index in early if extents[index] > 1), early[-1])
-    for index in naming:
-        if index - first > _LONGEST_PREAMBLE:
-            break
-        above = [rows[earlier] for earlier in filled if earlier < index]
-        if len(_words(rows[index - 1])) <= (usual - 1) * 2 // 3 or (
-            (usual == 1 and len(above) == 1)
-            or (_could_be_header(rows[index]) and all(_is_caption(r, rows[index]) for r in above))
-        ):
-            return index
-    return first
-
-
-def _words(row: Row) -> list[str]:
-    return [text for cell in row if (text := cell_text(cell).strip())]
-
-
-def _has_number(row: Row) -> bool:
-    return any(map(_NUMBER_OR_DATE.fullmatch, _words(row)))
-
-
-def _is_data(row: Row) -> bool:
-    """It holds a number, or a space after only some separators: prose, split at its commas."""
-    spaced = {cell_text(cell).startswith(" ") for cell in row[1 : extent(row)]}
-    return _has_number(row) or len(spaced) > 1
-
-
-def _could_be_header(row: Row) -> bool:
-    return len(_words(row)) > 1 and not _is_data(row)
-
-
-def _is_caption(row: Row, header: Row) -> bool:
-    """Such as `Exported on 5 May, 2024` or `Team:, Billing`."""
-    words = _words(row)
-    labelled = words[0].endswith(":") and not words[-1].endswith(":")
-    return labelled or _has_number(row) or extent(row) < extent(header)
-
-
-def grid_table(name: str, grid: Callable[[], Iterator[Row]], names: Sequence[str]) -> Table:
+def grid_table(
+    name: str, grid: Callable[[], Iterator[Row]], text_column: str | None, header_row: int | None
+) -> Table:
     """Find the header, check every row against it, and leave out empty rows."""
-    top = list(islice(grid(), ROWS_SAMPLED))
-    start = header_index(top, names)
-    if start is None:
-        raise DeadpanError(f"{name} is empty. It needs a header in its first {ROWS_SAMPLED} rows.")
-    header = [cell_text(cell) for cell in top[start]]
+    start, header, notes = _header(name, grid, text_column, header_row)
+    names = header.columns
 
     def body() -> Iterator[tuple[int, Row]]:
-        for number, row in islice(enumerate(grid(), 1), start + 1, None):
-            if extent(row) or len(row) == len(header) == 1:
+        for number, row in islice(enumerate(grid(), 1), start + header.height, None):
+            repeats_header = len(names) > 1 and row == names  # where files were joined end to end
+            if (extent(row) or len(row) == len(names) == 1) and not repeats_header:
                 yield number, row
 
-    count, width, short = _measure(name, header, body())
+    count, width, short = _measure(name, names, body())
 
     def rows() -> Iterator[Row]:
         for _, row in body():
-            yield row if len(row) == width else (row + [""] * width)[:width]
+            if len(row) != width:
+                row[:] = (row + [None if isinstance(row, RichRow) else ""] * width)[:width]
+            yield row
 
-    notes = _notes(name, top[:start], header[:width], names) + short
-    return Table(name, header[:width], rows, count, notes)
+    columns = names[:width] if header.height else [f"column {n + 1}" for n in range(width)]
+    number = start + 1 if header.height else 0
+    return Table(
+        name, columns, rows, count, notes + short, header_row=number, aliases=header.aliases
+    )
+
+
+def _header(
+    name: str, grid: Callable[[], Iterator[Row]], text_column: str | None, header_row: int | None
+) -> tuple[int, Header, list[str]]:
+    """The index of the header's first row, the header, and notes on what was assumed."""
+    if header_row == 0:
+        return 0, Header([], {}, 0), []
+    first = next((index for index, row in enumerate(grid()) if extent(row)), None)
+    if first is None:
+        raise NoHeaderError(f"{name} is empty. Give a file with at least one text.")
+    skipped = header_row - 1 if header_row else first
+    top = list(islice(grid(), skipped, skipped + ROWS_SAMPLED))
+    if header_row and not (top and extent(top[0])):
+        raise NoHeaderError(f"Row {header_row:,} of {name} is empty. Set --header-row to another.")
+    index = 0 if header_row or survey_header(top) else header_index(top, text_column)
+    if index is None or not (header_row or _could_name(top[index], text_column)):
+        raise NoHeaderError(
+            f"It is not clear which row of {name} names its columns; it starts with "
+            f"{_shown(top[0])}. Set --header-row to that row's number. If there is none, set "
+            "--header-row to 0, and --text-column to the number of the column of texts."
+        )
+    start, notes = skipped + index, []
+    if index:
+        notes.append(f"The header of {name} is row {start + 1}. What is above it is left out.")
+    if survey := survey_header(top[index:]):
+        notes.append(f"{name} is a survey export, whose header takes {survey.height} rows.")
+        return start, survey, notes
+    by_place = text_column.isdecimal() if text_column else len(words(top[index])) == 1
+    if by_place and not header_row and not names_text(top[index], text_column):
+        notes.append(
+            f"Took {_shown(top[index])} as the header. If {name} has none, set --header-row to 0."
+        )
+    return start, Header(list(map(cell_text, top[index])), {}, 1), notes
+
+
+def _could_name(row: Row, text_column: str | None) -> bool:
+    """Where no name picks the column, a sentence in it is a first text, which must not be lost."""
+    cells = words(row)
+    if text_column and text_column.isdecimal():
+        cells = words(row[int(text_column) - 1 :][:1])
+    elif text_column:
+        return True
+    return len(cells) != 1 or not _SENTENCE.fullmatch(cells[0])
+
+
+def _shown(row: Row) -> str:
+    return repr(", ".join(words(row))[:60])
 
 
 def _measure(
@@ -107,16 +107,18 @@ def _measure(
     """The number of rows, the number of columns in use, and a note if any row falls short."""
     count = short = first_short = 0
     width = named_width = extent(header)
+    most = len(header)
     for number, row in body:
-        count += 1
+        count, most = count + 1, most or len(row)
         if len(row) < named_width:
             short, first_short = short + 1, first_short or number
         if len(row) > width:
             width = max(width, extent(row))
-        if width > len(header):
+        if width > most:
             raise DeadpanError(
-                f"{name}, row {number:,}, has {width} cells and the header has {len(header)}. "
-                "Put a text that holds the separator in double quotes."
+                f"{name}, row {number:,}, has {width} cells and the first has {most}. "
+                "Put a text that holds the separator in double quotes. If the header is further "
+                "down, set --header-row to its number."
             )
     note = (
         f"{name} has rows with fewer cells than the header ({short:,}; the first is row "
@@ -124,16 +126,3 @@ def _measure(
         "put that text in double quotes."
     )
     return count, width, [note] * bool(short)
-
-
-def _notes(name: str, above: list[Row], header: list[str], names: Sequence[str]) -> list[str]:
-    notes = []
-    if any(map(extent, above)):
-        notes.append(f"The header of {name} is row {len(above) + 1}. What is above it is left out.")
-    lone = len(header) == 1
-    if _has_number(header[:1]) or (lone and not named(header, names)):
-        notes.append(
-            f"Took {', '.join(header)[:60]!r} as the header. If {name} has none, add one"
-            f"{' or pass --format lines' * lone}."
-        )
-    return notes

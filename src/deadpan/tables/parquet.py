@@ -1,51 +1,125 @@
-"""Parquet, in and out. From Parquet to Parquet, the user's columns never leave Arrow."""
+"""Reading Parquet."""
 
-import json
-from collections.abc import Callable, Iterator, Mapping
-from datetime import date, datetime, time
-from decimal import Decimal
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from deadpan.errors import DeadpanError
-from deadpan.tables.cells import cell_text, encodable
 from deadpan.tables.source import Source
 from deadpan.tables.table import Row, Table
 
-_ROWS_READ = 2048
-_ROWS_PER_GROUP = 16_384
-_TYPES = {
-    str: pa.string(),
-    bool: pa.bool_(),
-    int: pa.int64(),
-    float: pa.float64(),
-    date: pa.date32(),
-    datetime: pa.timestamp("us"),
-    time: pa.time64("us"),
-}
-_WIDER = {frozenset({int, float}): float, frozenset({date, datetime}): datetime}
+ROWS_AT_A_TIME = 64
+"""Few, since a file does not say how long its rows are once they are unpacked."""
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """A table's first columns, in their own types.
+
+    Attributes:
+        int96: whether its timestamps are all stored in the old way, as Spark and Hive do.
+    """
+
+    schema: pa.Schema
+    batches: Callable[[], Iterator[pa.RecordBatch]]
+    int96: bool
+
+    @staticmethod
+    def joined(parts: Sequence["Arrow"], columns: list[str]) -> "Arrow | None":
+        """The parts in turn, or None if their types clash or their names are not `columns`."""
+        try:
+            schema = pa.unify_schemas([part.schema for part in parts], promote_options="permissive")
+        except pa.ArrowException:
+            return None
+        if schema.names != columns[: len(schema)]:
+            return None
+        everywhere = set.intersection(*(set(part.schema.names) for part in parts))
+        fields = [each if each.name in everywhere else each.with_nullable(True) for each in schema]
+
+        def column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
+            if field.name not in batch.schema.names:
+                return pa.nulls(len(batch), field.type)
+            try:
+                return batch[field.name].cast(field.type)
+            except pa.ArrowException as error:
+                raise DeadpanError(
+                    f"The files give the column {field.name!r} types that no one type holds "
+                    "exactly. Read them one at a time, or write CSV."
+                ) from error
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            for batch in (batch for part in parts for batch in part.batches()):
+                yield pa.record_batch([column(batch, each) for each in fields], schema.names)
+
+        return Arrow(pa.schema(fields, schema.metadata), batches, all(p.int96 for p in parts))
 
 
 def read_parquet(source: Source) -> Table:
     """A table whose cells are the Python values of the file's types."""
-    damaged = f"{source.name} is a truncated or damaged Parquet file. Copy or export it again."
-    try:
-        file = pq.ParquetFile(source.spool(), pre_buffer=False, buffer_size=1 << 20)
-    except (pa.ArrowException, OSError) as error:
-        raise DeadpanError(damaged) from error
+    source.make_seekable()
+    with _opened(source, "us") as file:
+        leaves = [file.schema.column(index) for index in range(len(file.schema))]
+    old = [leaf.path.partition(".")[0] for leaf in leaves if leaf.physical_type == "INT96"]
+    unit = "ns" if old and _needs_nanoseconds(source, old) else "us"
+    with _opened(source, unit) as file:
+        schema, count = file.schema_arrow, file.metadata.num_rows
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        with _opened(source, unit) as file:
+            yield from filter(len, file.iter_batches(ROWS_AT_A_TIME, use_threads=False))
 
     def rows() -> Iterator[Row]:
-        try:
-            for batch in file.iter_batches(_ROWS_READ, use_threads=False):
+        with _reporting_damage(source):
+            for batch in batches():
                 yield from map(list, zip(*map(_values, batch.columns), strict=True))
-        except (pa.ArrowException, OSError, UnicodeError) as error:
-            raise DeadpanError(damaged) from error
 
-    return Table(source.name, file.schema_arrow.names, rows, file.metadata.num_rows, parquet=file)
+    int96 = bool(old) and not any(leaf.logical_type.type == "TIMESTAMP" for leaf in leaves)
+    return Table(source.name, schema.names, rows, count, arrow=Arrow(schema, batches, int96))
+
+
+@contextmanager
+def _opened(source: Source, int96_unit: str) -> Iterator[pq.ParquetFile]:
+    options = {"pre_buffer": False, "buffer_size": 1 << 20}
+    with (
+        source.open() as stream,
+        _reporting_damage(source),
+        pq.ParquetFile(stream, coerce_int96_timestamp_unit=int96_unit, **options) as file,
+    ):
+        yield file
+
+
+@contextmanager
+def _reporting_damage(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise DeadpanError(
+            f"{source.name} is a truncated or damaged Parquet file. Copy or export it again."
+        ) from error
+
+
+def _needs_nanoseconds(source: Source, columns: list[str]) -> bool:
+    """Arrow's nanoseconds reach only the years 1677 to 2262, and wrap round outside them."""
+    finer = False
+    with _opened(source, "us") as coarse, _opened(source, "ns") as fine:
+        flat = [
+            f.name for f in fine.schema_arrow if f.name in columns and pa.types.is_timestamp(f.type)
+        ]
+        if len(flat) < len(columns):
+            return False
+        for pair in zip(*(f.iter_batches(columns=flat) for f in (coarse, fine)), strict=True):
+            for name in flat:
+                micro, nano = (
+                    batch[name].cast(pa.int64()).drop_null().to_numpy() for batch in pair
+                )
+                if (nano // 1000 != micro).any():
+                    return False
+                finer |= bool((nano % 1000).any())
+    return finer
 
 
 def _values(column: pa.Array) -> list[Any]:
@@ -53,80 +127,35 @@ def _values(column: pa.Array) -> list[Any]:
 
     A 32-bit number keeps its shortest digits: widened directly, 0.1 would be 0.10000000149.
     """
-    try:
-        if pa.types.is_float32(column.type):
-            return list(column.cast(pa.string()).cast(pa.float64()).to_pylist())
-        if pa.types.is_time64(column.type):
-            return list(column.cast(pa.time64("us")).to_pylist())
-        if pa.types.is_timestamp(column.type):
-            return list(column.cast(pa.timestamp("us", column.type.tz)).to_pylist())
-        return list(column.to_pylist())
-    except (ValueError, OverflowError):
-        return list(column.cast(pa.string()).to_pylist())
+    if pa.types.is_float32(column.type):
+        column = column.cast(pa.string()).cast(pa.float64())
+    with suppress(ValueError, OverflowError):
+        return list(column.cast(_retimed(column.type, _in_microseconds)).to_pylist())
+    return list(column.cast(_retimed(column.type, lambda _: pa.string())).to_pylist())
 
 
-def write_parquet(
-    path: Path, table: Table, kept: list[int], added: Mapping[str, type], results: Iterator[Row]
-) -> None:
-    """Write the `kept` columns of the table, then the `added` ones with a row of results each."""
-    if table.parquet:
-        schema = table.parquet.schema_arrow
-        batches = table.parquet.iter_batches(_ROWS_PER_GROUP, use_threads=False)
-    else:
-        kinds = _column_kinds(table)
-        names = map(encodable, table.columns)
-        schema = pa.schema(zip(names, [_TYPES[kind] for kind in kinds], strict=True))
-        rows = table.rows()
-        groups = iter(lambda: list(islice(rows, _ROWS_PER_GROUP)), [])
-        batches = (pa.record_batch(_arrays(group, kinds), schema=schema) for group in groups)
-    fields = [schema.field(index) for index in kept]
-    fields += [pa.field(name, _TYPES[kind]) for name, kind in added.items()]
-    joined = pa.schema(fields, _metadata(schema, added))
-    with path.open("wb") as stream, pq.ParquetWriter(stream, joined) as writer:
-        for batch in batches:
-            ours = _arrays(list(islice(results, len(batch))), list(added.values()))
-            writer.write_batch(pa.record_batch(batch.select(kept).columns + ours, schema=joined))
+def _in_microseconds(kind: pa.DataType) -> pa.DataType:
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
 
 
-def _metadata(schema: pa.Schema, added: Mapping[str, type]) -> dict[bytes, bytes]:
-    """The file's own notes, such as pandas' index, except Spark's list of the old columns."""
-    metadata = {k: v for k, v in (schema.metadata or {}).items() if b"spark" not in k}
-    if pandas := schema.pandas_metadata:
-        pandas["columns"] = [entry for entry in pandas["columns"] if entry["name"] not in added]
-        metadata[b"pandas"] = json.dumps(pandas).encode()
-    return metadata
+def _retimed(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    """The type with `change` made to each date or time in it, however deeply nested."""
 
+    def inner(field: pa.Field) -> pa.Field:
+        return field.with_type(_retimed(field.type, change))
 
-def _column_kinds(table: Table) -> list[type]:
-    """For each column, the one type that holds all its cells exactly, or else `str`."""
-    seen: list[set[type]] = [set() for _ in table.columns]
-    beyond_floats = set()
-    for row in table.rows():
-        for index, cell in enumerate(row):
-            if cell is not None:
-                seen[index].add(_kind(cell))
-                if isinstance(cell, int) and abs(cell) > 2**53:
-                    beyond_floats.add(index)
-    kinds = [min(s, key=str) if len(s) == 1 else _WIDER.get(frozenset(s), str) for s in seen]
-    return [str if kind is float and i in beyond_floats else kind for i, kind in enumerate(kinds)]
-
-
-def _kind(cell: object) -> type:
-    if isinstance(cell, Decimal):
-        return float if Decimal(repr(float(cell))) == cell else str
-    if isinstance(cell, int) and abs(cell) >= 2**63:
-        return str
-    return type(cell) if type(cell) in _TYPES else str
-
-
-def _arrays(rows: list[Row], kinds: list[type]) -> list[pa.Array]:
-    converters: dict[type, Callable[[Any], Any]] = {
-        str: lambda cell: encodable(cell_text(cell)),
-        float: float,
-        datetime: lambda cell: datetime.fromisoformat(cell.isoformat()),
-    }
-    arrays = []
-    for cells, kind in zip(zip(*rows, strict=True), kinds, strict=True):
-        convert = converters.get(kind, lambda cell: cell)
-        arrays.append(pa.array([c if c is None else convert(c) for c in cells], _TYPES[kind]))
-    return arrays
+    if pa.types.is_struct(kind):
+        return pa.struct(map(inner, kind))
+    if pa.types.is_map(kind):
+        return pa.map_(inner(kind.key_field), inner(kind.item_field))
+    if pa.types.is_list(kind):
+        return pa.list_(inner(kind.value_field))
+    if pa.types.is_large_list(kind):
+        return pa.large_list(inner(kind.value_field))
+    if pa.types.is_fixed_size_list(kind):
+        return pa.list_(inner(kind.value_field), kind.list_size)
+    return change(kind) if pa.types.is_temporal(kind) else kind

@@ -1,105 +1,99 @@
-"""JSON Lines and JSON arrays, in and out."""
+"""JSON and JSON Lines, in and out: one object for each row."""
 
 import io
-import json
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
-from types import SimpleNamespace
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import IO, Any
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import json_text
+from deadpan.tables.exports import TWITTER_ARCHIVE, inner_list, messages, twitter_messages
+from deadpan.tables.json_parsing import find_rows, line_values, values_at
 from deadpan.tables.source import Source
-from deadpan.tables.table import Row, Table
+from deadpan.tables.table import ROWS_SAMPLED, RichRow, Row, Table
 
 MOST_KEYS = 16_384
-_PIECE = 1 << 16
-_decode = json.JSONDecoder(parse_float=Decimal, strict=False).decode
+_START = re.compile(r'\s*(\[\s*(\{\s*"|\]\s*$|"(?:[^"\\]|\\.)*+"\s*(,|\]\s*$))|\{\s*"[^"]*"\s*:)')
+_OBJECT_ON_EACH_LINE = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\S")
+_OBJECT_OVER_LINES = re.compile(r"\s*\{\s*[\r\n]")
 
 
-class Record(list[Any]):
-    """A row that remembers its object, so that JSON output has the same keys in the same order."""
-
-    def __init__(self, fields: dict[str, Any], columns: list[str]) -> None:
-        super().__init__(map(fields.get, columns))
-        self.fields = fields
+def is_json(sample: str) -> bool:
+    """Whether a text starts as JSON rows do."""
+    return bool(_START.match(sample) or TWITTER_ARCHIVE.match(sample))
 
 
-def read_json(source: Source) -> Table:
-    """A table with a column for every key that any record has."""
-    is_array = source.sample.lstrip().startswith("[")
-    if source.sample.lstrip().splitlines()[0].strip() == "{":
-        raise _not_rows(source.name)
-    if is_array or not source.sample.endswith("\n"):
+def read_json(source: Source, text_column: str | None, *, by_lines: bool) -> Table:
+    """A table with a column for every key that any row has. `by_lines` is what the name says."""
+    sample = source.sample()
+    if not (sample.endswith("\n") and _OBJECT_ON_EACH_LINE.match(sample)):
         source.spool()
+    values, wrapper = _values(source, sample, text_column, by_lines)
 
-    def objects() -> Iterator[dict[str, Any]]:
-        return _array(source) if is_array else _lines(source.name, source.lines())
+    def first_values() -> Iterator[object]:
+        if source.rereadable:
+            return values()
+        return line_values(source.name, io.StringIO(sample, newline=""))
 
+    inner = inner_list(islice(first_values(), ROWS_SAMPLED), text_column)
+
+    def objects(values: Iterator[object]) -> Iterator[dict[str, Any]]:
+        numbered = enumerate(values, 1)
+        return messages((_fields(value, source.name, n) for n, value in numbered), inner)
+
+    columns, count = _columns(source.name, objects(first_values()))
+
+    def rows(values: Iterator[object]) -> Iterator[Row]:
+        return (RichRow(map(fields.get, columns), fields) for fields in objects(values))
+
+    table = Table(source.name, columns, lambda: rows(values()), count)
+    table.wrapper = ".".join(filter(None, [wrapper, inner]))
+    if table.wrapper and not TWITTER_ARCHIVE.match(sample):
+        table.notes.append(
+            f"The rows of {source.name} are under {table.wrapper!r}. The rest is left out."
+        )
+    if not source.rereadable:
+        table.count, table.first_rows = None, list(islice(rows(first_values()), ROWS_SAMPLED))
+    return table
+
+
+def _values(
+    source: Source, sample: str, text_column: str | None, by_lines: bool
+) -> tuple[Callable[[], Iterator[object]], str]:
+    """What starts a pass over the file's rows, and the dotted path to them."""
+    if assignment := TWITTER_ARCHIVE.match(sample):
+        return lambda: twitter_messages(values_at(source, "item", assignment.end())), "tweet"
+    if sample.lstrip().startswith("["):
+        return lambda: values_at(source, "item"), ""
+    if _OBJECT_ON_EACH_LINE.match(sample) or (by_lines and not _OBJECT_OVER_LINES.match(sample)):
+        return lambda: line_values(source.name, source.lines()), ""
+    prefix = find_rows(source, text_column)
+    return lambda: values_at(source, prefix), prefix.removesuffix(".item")
+
+
+def _columns(name: str, objects: Iterator[dict[str, Any]]) -> tuple[list[str], int]:
+    """Every key, and the number of rows."""
     keys: dict[str, Any] = {}
     count = 0
-    sample = io.StringIO(source.sample, newline="")
-    for fields in objects() if source.rereadable else _lines(source.name, sample):
+    for fields in objects:
         count += 1
         keys |= fields
         if len(keys) > MOST_KEYS:
             raise DeadpanError(
-                f"{source.name} has over {MOST_KEYS:,} different keys, the limit. "
+                f"{name} has over {MOST_KEYS:,} different keys, the limit. "
                 "Give one object per text, with the same keys in each."
             )
-    kinds = set(map(type, keys.values()))
-    if count == 1 and source.rereadable and str not in kinds and kinds & {list, dict}:
-        raise _not_rows(source.name)
-    columns = list(keys) or ["text"]
-    return Table(
-        source.name,
-        columns,
-        lambda: (Record(fields, columns) for fields in objects()),
-        count if source.rereadable else None,
-    )
-
-
-def _not_rows(name: str) -> DeadpanError:
-    return DeadpanError(
-        f"{name} is not a list of rows. Give an array of objects, or one whole object on each "
-        "line: take the array out of what wraps it or, in pandas, pass orient='records'."
-    )
-
-
-def _lines(name: str, lines: Iterable[str]) -> Iterator[dict[str, Any]]:
-    for number, line in enumerate(lines, 1):
-        if line.isspace() or not line:
-            continue
-        try:
-            value = _decode(line)
-        except (ValueError, ArithmeticError, RecursionError) as error:
-            cause = getattr(error, "msg", "a value too long or too deeply nested")
-            raise DeadpanError(
-                f"{name}, line {number:,}, is truncated or not valid JSON "
-                f"({cause.removesuffix(' starting at')}). "
-                "Give one whole object on each line, or one array of objects."
-            ) from error
-        yield _fields(value, name, number)
-
-
-def _array(source: Source) -> Iterator[dict[str, Any]]:
-    import ijson
-
-    # The compiled parser turns half a surrogate pair, as in a tweet cut short, into "?".
-    items = ijson.get_backend("python").items
-
-    pieces = filter(None, source.lines(_PIECE))
-    stream = SimpleNamespace(read=lambda size: next(pieces, "").encode() if size else b"")
-    number = 0
-    try:
-        for number, value in enumerate(items(stream, "item"), 1):
-            yield _fields(value, source.name, number)
-    except (ijson.JSONError, ValueError, ArithmeticError) as error:
-        cause = str(error).partition("\n")[0].rstrip(". ")[:80]
+    if count == 1 and keys and all(map(_is_whole_column, keys.values())):
         raise DeadpanError(
-            f"{source.name} is truncated or not valid JSON at row {number + 1:,} ({cause}). "
-            "Export it again; if it has NaN in it, as JSON Lines."
-        ) from error
+            f"{name} is not a list of rows. Give an array of objects, or one whole object on each "
+            "line; in pandas, pass orient='records'."
+        )
+    return list(keys) or ["text"], count
+
+
+def _is_whole_column(value: object) -> bool:
+    return isinstance(value, list) or (isinstance(value, dict) and all(map(str.isdecimal, value)))
 
 
 def _fields(value: object, name: str, number: int) -> dict[str, Any]:
@@ -124,8 +118,3 @@ def write_json(stream: IO[str], objects: Iterable[dict[str, Any]], *, array: boo
     for number, fields in enumerate(objects):
         stream.write(f"{',' * bool(number)}\n{json_text(fields)}")
     stream.write("\n]\n")
-
-
-def fields_of(row: Row, columns: list[str]) -> dict[str, Any]:
-    """The row as an object."""
-    return row.fields if isinstance(row, Record) else dict(zip(columns, row, strict=True))

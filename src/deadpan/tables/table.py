@@ -1,21 +1,69 @@
 """`Table`: columns and a stream of rows, whatever file they came from."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from deadpan.errors import DeadpanError
+from deadpan.tables.columns import (
+    TESTS_OF_TEXT_NAMES,
+    folded,
+    named,
+    paths_to_strings,
+    value_at,
+)
 
 if TYPE_CHECKING:
-    from pyarrow.parquet import ParquetFile
+    from deadpan.tables.delimited import Dialect
+    from deadpan.tables.parquet import Arrow
+
+__all__ = ["CellLook", "ColumnLook", "RichRow", "Row", "Table", "named"]
 
 Row = list[Any]
 """One cell per column. Cells of text files are strings; other formats keep their own types."""
 
-TEXT_NAMES = ("text", "message", "comment", "review", "tweet", "body")
+ROWS_SAMPLED = 50
 _COLUMNS_LISTED = 30
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+class CellLook(NamedTuple):
+    """A workbook's cell as it is stored: its value, number format and link."""
+
+    value: Any
+    format: str | int | None = None
+    link: str | None = None
+
+
+class ColumnLook(NamedTuple):
+    """How a workbook shows a column."""
+
+    width: float | None
+    hidden: bool
+
+
+class RichRow(list[Any]):
+    """A row that remembers what only its own format can hold, for an output in that format.
+
+    Attributes:
+        fields: the JSON object, which may lack some keys or have them in another order.
+        looks: by column, the workbook's cells that are more than a plain value.
+        hidden: whether the workbook hides the row.
+    """
+
+    def __init__(
+        self,
+        cells: Iterable[Any],
+        fields: dict[str, Any] | None = None,
+        looks: Mapping[int, CellLook] | None = None,
+        hidden: bool = False,
+    ) -> None:
+        super().__init__(cells)
+        self.fields, self.looks, self.hidden = fields, looks or {}, hidden
 
 
 @dataclass
@@ -29,7 +77,11 @@ class Table:
         notes: sentences for the user about choices made in reading it.
         inputs: the files and folders that it is read from, with `-` for a pipe.
         sheet, header_row, encoding: what was used in reading it, where they apply.
-        parquet: the open file, if it is Parquet, so that its Arrow types can be kept.
+        aliases: other names for columns, such as a survey's questions.
+        wrapper: the dotted path to the rows in a JSON file, with which a column's may start.
+        lacking: for a column that only some of several files have, one that does not.
+        first_rows: those of a pipe that allows one pass only.
+        dialect, arrow, column_looks: what an output in CSV, Parquet or xlsx takes over.
     """
 
     name: str
@@ -41,7 +93,13 @@ class Table:
     sheet: str | None = None
     header_row: int | None = None
     encoding: str | None = None
-    parquet: "ParquetFile | None" = None
+    aliases: dict[str, str] = field(default_factory=dict)
+    wrapper: str = ""
+    lacking: dict[str, str] = field(default_factory=dict)
+    first_rows: list[Row] | None = None
+    dialect: "Dialect | None" = None
+    arrow: "Arrow | None" = None
+    column_looks: dict[int, ColumnLook] = field(default_factory=dict)
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Table":
@@ -56,46 +114,123 @@ class Table:
     def digest(self) -> str:
         """A hash of its files' bytes as they are now. A file that has gone raises `OSError`."""
         digest = hashlib.sha256()
-        for path in map(Path, self.inputs):
-            if str(path) != "-" and not path.is_dir():
-                with path.open("rb") as raw:
+        for path in self.inputs:
+            if path != "-" and not Path(path).is_dir():
+                with Path(path).open("rb") as raw:
                     digest.update(hashlib.file_digest(raw, "sha256").digest())
         return digest.hexdigest()
 
-    def text_column(self, name: str | None = None) -> int:
-        """The index of the column `name`, or of the one that obviously holds the texts."""
-        if name is None and len(self.columns) == 1:
-            return 0
-        return self.find_column(name, option="--text-column", usual=TEXT_NAMES)
+    def text_column(self, name: str | None = None, *, besides: Collection[int] = ()) -> int:
+        """The index of the column `name`, or of the one that obviously holds the texts.
+
+        The columns `besides`, such as one of labels, are never taken for that.
+        """
+        if name is not None:
+            index = self.find_column(name, option="--text-column")
+        elif len(besides) == len(self.columns):
+            raise DeadpanError(
+                f"{self.name} has no text column, only {self._listed()}. Add one with the texts."
+            )
+        elif len(self.columns) == 1 and not self._paths():
+            index = 0
+        else:
+            index = self._only(self._likely_texts(besides), None, "--text-column")
+        if part := self.lacking.get(self.columns[index]):
+            raise DeadpanError(
+                f"{part} has no column {self.columns[index]!r}, which holds the other files' "
+                "texts. Give that column one name in all of them, or read the file by itself."
+            )
+        return index
 
     def find_column(self, name: str | None, *, option: str, usual: Sequence[str] = ()) -> int:
-        """The index of the column `name`, in any case; without a name, of one called as `usual`.
+        """The index of the column with a name (in any case), a number from 1 or a dotted path.
 
-        The first usual name wins over the others. An error tells the user to pass `option`.
+        A path adds a column to the table. Without a name, it is the column called as `usual`,
+        where the first wins over the others. An error tells the user to pass `option`.
         """
-        if name is not None and self.columns.count(name) == 1:
-            return self.columns.index(name)
-        wanted = usual if name is None else [name]
-        found = named(self.columns, wanted[:1]) or named(self.columns, wanted)
+        if name is None:
+            found = named(self.columns, usual[:1]) or named(self.columns, usual)
+        elif self.columns.count(name) == 1:
+            found = [self.columns.index(name)]
+        else:
+            found = named(self.columns, [name]) or self._otherwise_called(name)
+        return self._only(found, name, option)
+
+    def _otherwise_called(self, name: str) -> list[int]:
+        if name.isdecimal():
+            return [int(name) - 1] * (1 <= int(name) <= len(self.columns))
+        name = self.aliases.get(folded(name), name).removeprefix(f"{self.wrapper}.")
+        return named(self.columns, [name]) or self._add_path(name)
+
+    def _add_path(self, name: str) -> list[int]:
+        first, *path = re.sub(r"\[(\d+)\]", r".\1", name).split(".")
+        roots, rows = named(self.columns, [first]), self.rows
+        if not (roots and path):
+            return []
+        tried = rows() if self.first_rows is None else self.first_rows
+        if all(value_at(row[roots[0]], path) is None for row in tried):
+            return []
+
+        def widened(row: Row) -> Row:
+            cells = [*row, value_at(row[roots[0]], path)]
+            return RichRow(cells, row.fields) if isinstance(row, RichRow) else cells
+
+        self.columns = [*self.columns, name]
+        self.rows = lambda: map(widened, rows())
+        self.first_rows = self.first_rows and list(map(widened, self.first_rows))
+        return [len(self.columns) - 1]
+
+    def _likely_texts(self, besides: Collection[int]) -> list[int]:
+        if exact := [i for i in named(self.columns, ["text"]) if i not in besides]:
+            return exact
+        sample = self._sample()
+        for test in TESTS_OF_TEXT_NAMES:
+            found = [i for i, name in enumerate(self.columns) if test(name) and i not in besides]
+            if found := [i for i in found if _could_be_texts([row[i] for row in sample])]:
+                return found
+        for test in TESTS_OF_TEXT_NAMES:
+            if paths := [path for path in self._paths() if test(path.rpartition(".")[2])]:
+                return self._otherwise_called(paths[0]) if len(paths) == 1 else []
+        return self._otherwise_called("text")
+
+    def _sample(self) -> list[Row]:
+        if self.first_rows is not None:
+            return self.first_rows
+        return list(islice(self.rows(), ROWS_SAMPLED))
+
+    def _paths(self) -> list[str]:
+        cells = (pair for row in self._sample() for pair in zip(row, self.columns, strict=True))
+        return list(dict.fromkeys(path for pair in cells for path in paths_to_strings(*pair)))
+
+    def _only(self, found: list[int], name: str | None, option: str) -> int:
         if len(found) == 1:
             return found[0]
         if len({self.columns[index] for index in found}) == 1:
             raise DeadpanError(
                 f"{self.name} has {len(found)} columns called {self.columns[found[0]]!r}. "
-                f"Rename all but one, or name another with {option}."
+                f"Set {option} to the number of one: {' or '.join(str(i + 1) for i in found[:5])}."
             )
-        listed = ", ".join(repr(column[:60]) for column in self.columns[:_COLUMNS_LISTED])
-        if len(self.columns) > _COLUMNS_LISTED:
-            listed += f" and {len(self.columns) - _COLUMNS_LISTED:,} more"
         problem = (
             f"{self.name} has no column {name!r}"
             if name is not None and not found
             else f"It is not obvious which column of {self.name} to read"
         )
-        raise DeadpanError(f"{problem}. Its columns are {listed}. Name one with {option}.")
+        other_header = bool(self.header_row) * (
+            " If those are not its columns' names, set --header-row to the row that has them, "
+            "or to 0 for none."
+        )
+        raise DeadpanError(
+            f"{problem}. Its columns are {self._listed()}. Name one with {option}.{other_header}"
+        )
+
+    def _listed(self) -> str:
+        names = list(dict.fromkeys([*self.columns, *self._paths()]))
+        listed = ", ".join(repr(name[:60]) for name in names[:_COLUMNS_LISTED])
+        more = len(names) - _COLUMNS_LISTED
+        return listed + f" and {more:,} more" * (more > 0)
 
 
-def named(cells: Sequence[object], names: Sequence[str]) -> list[int]:
-    """The indices of the cells that hold one of `names`, whatever the case and outer spaces."""
-    folded = {name.strip().casefold() for name in names}
-    return [i for i, cell in enumerate(cells) if str(cell).strip().casefold() in folded]
+def _could_be_texts(cells: list[object]) -> bool:
+    """Not so a count of comments, or a whole tweet as an object."""
+    filled = [cell for cell in cells if cell is not None and cell != ""]
+    return not filled or any(isinstance(cell, str) and _LETTER.search(cell) for cell in filled)

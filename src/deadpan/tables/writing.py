@@ -5,15 +5,19 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, TypeVar
 
 from deadpan.detection.columns import PREFIX
 from deadpan.errors import DeadpanError
-from deadpan.tables.delimited import write_delimited
-from deadpan.tables.records import fields_of, write_json
-from deadpan.tables.table import Row, Table
-from deadpan.tables.workbook import check_fit, write_workbook
+from deadpan.tables.cells import cell_text
+from deadpan.tables.delimited import Dialect, write_delimited
+from deadpan.tables.records import write_json
+from deadpan.tables.table import RichRow, Row, Table
+from deadpan.tables.workbook_writing import check_fit, write_workbook
+
+T = TypeVar("T")
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 _TEXT_SUFFIXES = (*_SEPARATORS, ".jsonl", ".ndjson", ".json")
@@ -43,10 +47,15 @@ class Output:
         self._verbatim = verbatim
         self._added = {PREFIX + field: kind for field, kind in columns.items()}
         self._kept = [i for i, column in enumerate(table.columns) if column not in self._added]
+        unnamed = table.columns.count("") > 1
+        self._keys = [
+            f"column {number}" if unnamed and not column else column
+            for number, column in enumerate(table.columns, 1)
+        ]
         if self._suffix == ".xlsx":
             check_fit(table, len(self._kept) + len(self._added))
         elif self._suffix not in _SEPARATORS:
-            column, times = Counter(table.columns).most_common(1)[0]
+            column, times = Counter(self._keys).most_common(1)[0]
             if times > 1:
                 raise DeadpanError(
                     f"{table.name} has {times} columns called {column!r}, and {self._suffix} "
@@ -56,32 +65,56 @@ class Output:
     def write(self, path: Path, results: Iterator[Row]) -> int:
         """Write the table with one row of `results` each. Returns the number of cells escaped."""
         if self._suffix == ".parquet":
-            from deadpan.tables.parquet import write_parquet
+            from deadpan.tables.parquet_writing import write_parquet
 
-            write_parquet(path, self._table, self._kept, self._added, results)
+            kept = {index: self._keys[index] for index in self._kept}
+            write_parquet(path, self._table, kept, self._added, results)
         elif self._suffix == ".xlsx":
-            write_workbook(path, self._grid(results))
+            looks = self._renumbered(self._table.column_looks)
+            write_workbook(path, self._grid(results), self._table.sheet, looks)
+        elif self._suffix in _SEPARATORS:
+            separator, encoding, names_separator = self._dialect()
+            with self._open_text(path, encoding) as stream:
+                stream.write(f"sep={separator}\r\n" * names_separator)
+                return write_delimited(stream, self._grid(results), separator, self._verbatim)
         else:
-            with self._open_text(path) as stream:
-                if separator := _SEPARATORS.get(self._suffix):
-                    return write_delimited(stream, self._grid(results), separator, self._verbatim)
+            with self._open_text(path, "utf-8") as stream:
                 write_json(stream, self._objects(results), array=self._suffix == ".json")
         return 0
+
+    def _dialect(self) -> Dialect:
+        """Excel needs a byte-order mark to read accents, so what came from it gets one."""
+        table, separator = self._table, _SEPARATORS[self._suffix]
+        if self._suffix != ".csv":
+            marked = table.dialect and table.dialect.encoding != "utf-8"
+            return Dialect(separator, "utf-8-sig" if marked else "utf-8")
+        cells = chain(table.columns, chain.from_iterable(table.rows()))
+        if table.sheet and not all(cell_text(cell).isascii() for cell in cells):
+            return Dialect(separator, "utf-8-sig")
+        return table.dialect or Dialect()
+
+    def _renumbered(self, by_column: Mapping[int, T]) -> dict[int, T]:
+        return {new: by_column[old] for new, old in enumerate(self._kept) if old in by_column}
 
     def _grid(self, results: Iterator[Row]) -> Iterator[Row]:
         yield [*(self._table.columns[index] for index in self._kept), *self._added]
         for row, result in zip(self._table.rows(), results, strict=True):
-            yield [row[index] for index in self._kept] + result
+            cells = [row[index] for index in self._kept] + result
+            if isinstance(row, RichRow) and self._suffix == ".xlsx":
+                cells = RichRow(cells, looks=self._renumbered(row.looks), hidden=row.hidden)
+            yield cells
 
     def _objects(self, results: Iterator[Row]) -> Iterator[dict[str, object]]:
         for row, result in zip(self._table.rows(), results, strict=True):
-            fields = fields_of(row, self._table.columns)
+            fields = row.fields if isinstance(row, RichRow) else None
+            if fields is None:
+                fields = dict(zip(self._keys, row, strict=True))
             own = {key: value for key, value in fields.items() if key not in self._added}
             yield own | dict(zip(self._added, result, strict=True))
 
     @contextmanager
-    def _open_text(self, path: Path) -> Iterator[IO[str]]:
+    def _open_text(self, path: Path, encoding: str) -> Iterator[IO[str]]:
         with path.open("wb") as raw:
             packed = gzip.GzipFile("", "wb", 6, raw, mtime=0) if self._gzip else raw
-            with io.TextIOWrapper(packed, "utf-8", "backslashreplace", newline="") as stream:
+            with io.TextIOWrapper(packed, encoding, "backslashreplace", newline="") as stream:
                 yield stream

@@ -1,0 +1,59 @@
+"""The headers of survey exports, which take two or three rows."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from deadpan.tables.cells import cell_text
+from deadpan.tables.columns import folded, named
+from deadpan.tables.table import Row
+
+_IMPORT_ID = re.compile(r"""\{\s*["']ImportId""", re.IGNORECASE)
+_FREE_TEXT = re.compile(r"QID\w+_TEXT", re.IGNORECASE)
+_OPEN_ENDED = "open-ended response"
+
+
+class Header(NamedTuple):
+    """The columns' names, other names for them, and the number of rows that they take."""
+
+    columns: list[str]
+    aliases: dict[str, str]
+    height: int
+
+
+def survey_header(rows: Sequence[Row]) -> Header | None:
+    """The header with which the rows start, if it is that of Qualtrics or SurveyMonkey."""
+    width = max(map(len, rows[:3]), default=0)
+    first, second, third = (
+        [*map(cell_text, row), *[""] * (width - len(row))] for row in [*rows, [], [], []][:3]
+    )
+    return _qualtrics(first, second, third) or _survey_monkey(first, second)
+
+
+def _qualtrics(names: list[str], questions: list[str], ids: list[str]) -> Header | None:
+    """Short names, then the questions and, except in xlsx, a row of import ids."""
+    has_ids = any(map(_IMPORT_ID.match, ids[:1]))
+    response_id = named(names, ["ResponseId", "V1"])
+    if not (has_ids or set(response_id) & set(named(questions, ["Response ID", "ResponseID"]))):
+        return None
+    aliases = dict(zip(map(folded, questions), names, strict=True))
+    free = [name for name, id in zip(names, ids, strict=True) if has_ids and _FREE_TEXT.search(id)]
+    return Header(names, aliases | _sole_text(free), 2 + has_ids)
+
+
+def _survey_monkey(questions: list[str], choices: list[str]) -> Header | None:
+    """Each question stands once, over its first column. The second row has its choices."""
+    ours = named(questions[:1], ["Respondent ID", "respondent_id", "RespondentID"])
+    if not (ours or named(choices, [_OPEN_ENDED])) or choices[0].strip() or not any(choices):
+        return None
+    columns, free, question = [], [], ""
+    for over, choice in zip(questions, choices, strict=True):
+        question = over or question
+        plain = folded(choice) in ("", "response", _OPEN_ENDED)
+        columns.append(over if plain else f"{question} - {choice}")
+        free += [over] * (folded(choice) == _OPEN_ENDED)
+    return Header(columns, _sole_text(free), 2)
+
+
+def _sole_text(open_questions: list[str]) -> dict[str, str]:
+    return {"text": open_questions[0]} if len(open_questions) == 1 else {}
