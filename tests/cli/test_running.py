@@ -43,6 +43,16 @@ def test_json_is_the_librarys_records_from_arguments_files_and_pipes(reviews):
     assert records(deadpan(*options, "-i", "-", input="\n".join(TEXTS)).stdout) == expected
 
 
+@pytest.mark.parametrize("command", ["detect", "infer"])
+def test_several_inputs_are_one_job(tmp_path, command):
+    for name, text in ("a.csv", "I missed my train."), ("b.csv", "The shop is open."):
+        (tmp_path / name).write_text(f"7,{text}\n")
+    inputs = "-i", tmp_path / "a.csv", f"--input={tmp_path / 'b.csv'}"
+    result = deadpan(command, "--json", *inputs, "--header-row", 0, "--text-column", 2)
+    texts = [record["text"] for record in records(result.stdout)]
+    assert texts == ["I missed my train.", "The shop is open."]
+
+
 def test_a_file_gets_result_columns_and_a_summary(reviews):
     output = reviews.with_name("out.jsonl")
     result = deadpan("detect", "-i", reviews, "-o", output, "--threshold", 1)
@@ -73,7 +83,8 @@ def test_infer_prints_and_writes_the_same_answers(tmp_path):
         (["in.csv"], "use: -i in.csv"),
         (["hi", "-i", "in.csv"], "one or the other"),
         (["-i", "absent.csv"], "Cannot read absent.csv"),
-        (["-i", "."], "Give one file in it"),
+        (["-i", ".", "-o", "out.csv"], "is inside the input"),
+        (["-i", "in.csv", "-i", "./in.csv"], "given twice"),
         (["-i", ""], "name of the input is empty"),
         (["-"], "-i - for standard input"),
         (["inn.csv", "-o", "out.csv"], "There is no file inn.csv"),
