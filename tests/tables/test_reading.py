@@ -284,7 +284,7 @@ def test_the_header_row_and_the_column_can_be_given_by_number(read, texts):
         table = read(name, content, header_row=72)
         assert (table.columns, table.read) == (["2023", "2024", "2025"], [["1", "x", "y"]])
         assert texts(table, "2024") == ["x"]
-        with pytest.raises(DeadpanError, match="Row 71 of .* is empty"):
+        with pytest.raises(DeadpanError, match=r"Row 71 of .* is empty"):
             read(name, content, header_row=71)
     with pytest.raises(DeadpanError, match="--header-row"):
         read("a.csv", "bad,Oh joy at last.\ngood,Fine.\n", text_column="2")

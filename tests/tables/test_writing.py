@@ -1,6 +1,6 @@
 import csv
 import json
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import openpyxl
@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from deadpan import DeadpanError
-from deadpan.tables import workbook_writing
+from deadpan.tables import parquet_writing, workbook_writing
 from deadpan.tables.reading import open_table
 from deadpan.tables.table import Table
 from deadpan.tables.writing import Output
@@ -131,7 +131,11 @@ def test_earlier_results_are_replaced_only_by_force(tmp_path):
     ("name", "table", "message"),
     [
         ("out.xlsx", table_of(["text"], ["a"], ["🙄" * 16_384]), "row 2, has 32,768 characters"),
-        ("out.xlsx", Table("big", ["text"], list, workbook_writing.MOST_ROWS + 1), "1,048,576 rows"),
+        (
+            "out.xlsx",
+            Table("big", ["text"], list, workbook_writing.MOST_ROWS + 1),
+            "1,048,576 rows",
+        ),
         ("out.jsonl", table_of(["a", "text", "a"]), "2 columns called 'a'"),
         ("out.xlsx.gz", table_of(["text"]), "gives no format"),
         ("out", table_of(["text"]), "gives no format"),
@@ -140,3 +144,85 @@ def test_earlier_results_are_replaced_only_by_force(tmp_path):
 def test_what_will_not_fit_is_refused_before_any_work(name, table, message):
     with pytest.raises(DeadpanError, match=message):
         Output(name, table, {}, force=False, verbatim=False)
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "written", "start"),
+    [
+        ("id,text\n1,café\n", "utf-8", "utf-8", "id,text,"),
+        ("id,text\n1,café\n", "utf-8-sig", "utf-8", "\ufeffid,text,"),
+        ("id;text\n1;café\n", "cp1252", "utf-8", "\ufeffid;text;"),
+        ("id|text\n1|café\n", "utf-8", "utf-8", "id|text|"),
+        ("sep=;\nid;text\n1;café\n", "utf-8", "utf-8", "sep=;\r\nid;text;"),
+        ("id\ttext\n1\tcafé\n", "utf-16", "utf-16", "id\ttext\t"),
+    ],
+)
+def test_csv_is_written_as_it_came(read, opened, scored, content, encoding, written, start):
+    table = read("a.csv", content.encode(encoding))
+    assert scored(table, "out.csv").read_bytes().decode(written).startswith(start)
+    for name in "out.csv", "out.csv.gz", "out.tsv":
+        assert opened(scored(table, name)).read == [["1", "café", "0.25"]]
+
+
+def test_csv_from_a_workbook_with_accents_is_marked_for_excel(opened, scored):
+    for text, start in ("café", "\ufefftext"), ("tea", "text"):
+        table = opened(scored(table_of(["text"], [text]), "a.xlsx"))
+        assert scored(table, "out.csv").read_text("utf-8").startswith(start)
+
+
+def test_an_output_reads_back_without_its_escapes(read, opened, scored):
+    table = read("a.csv", "by,text\n@ana,@shop thanks\n+44 20,- fine\n'tis,=1+1\n")
+    first = scored(table, "first.csv")
+    assert [row[:2] for row in opened(first).read] == table.read
+    assert scored(opened(first), "second.csv").read_bytes() == first.read_bytes()
+    assert read("a.csv", "text\n'@ana\n").read == [["'@ana"]]
+
+
+@pytest.mark.parametrize("suffix", ["json", "parquet"])
+def test_columns_without_names_get_their_numbers_where_names_must_differ(
+    read, opened, scored, suffix
+):
+    back = opened(scored(read("a.csv", ",,text\n1,2,a\n"), f"out.{suffix}"))
+    assert (back.columns[:3], back.read[0][:3]) == (["column 1", "column 2", "text"], list("12a"))
+
+
+def test_a_negative_duration_is_written_as_people_write_one(scored):
+    table = table_of(["wait"], [timedelta(minutes=-5)], [-timedelta(days=1, hours=2)])
+    lines = scored(table, "out.jsonl").read_text().splitlines()
+    assert [json.loads(line)["wait"] for line in lines] == ["-0:05:00", "-1 day, 2:00:00"]
+
+
+@pytest.mark.parametrize(
+    ("unit", "numbers"),
+    [("us", [253402214400 * 10**6, -(10**16), None]), ("ns", [1714532645123456789, -1, None])],
+)
+def test_sparks_old_timestamps_are_unchanged(tmp_path, opened, scored, unit, numbers):
+    stamps = pa.array(numbers, pa.timestamp(unit))
+    table = pa.table({"text": list("abc"), "at": stamps})
+    pq.write_table(table, tmp_path / "in.parquet", flavor="spark", store_schema=False)
+    path = scored(opened(tmp_path / "in.parquet"), "out.parquet")
+    back = pq.ParquetFile(path, coerce_int96_timestamp_unit=unit)
+    assert back.schema.column(1).physical_type == "INT96"
+    assert back.read()["at"].chunk(0) == stamps
+
+
+def test_nested_parquet_values_become_plain_python(tmp_path, opened):
+    stamp = pa.timestamp("ns")
+    columns = {
+        "fine": pa.array([{"at": 123456789}], pa.struct([("at", stamp)])),
+        "coarse": pa.array([[1000]], pa.list_(stamp)),
+        "tags": pa.array([["a"]], pa.list_(pa.dictionary(pa.int32(), pa.string()))),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "in.parquet")
+    assert repr(opened(tmp_path / "in.parquet").read) == repr(
+        [[{"at": "1970-01-01 00:00:00.123456789"}, [datetime(1970, 1, 1, 0, 0, 0, 1)], ["a"]]]
+    )
+
+
+def test_parquet_row_groups_are_bounded_by_bytes(opened, scored, monkeypatch):
+    monkeypatch.setattr(parquet_writing, "BYTES_PER_GROUP", 100_000)
+    first = scored(table_of(["text"], *[["x" * 1000]] * 1000), "first.parquet")
+    for path in first, scored(opened(first), "second.parquet"):
+        file = pq.read_metadata(path)
+        sizes = [file.row_group(n).num_rows for n in range(file.num_row_groups)]
+        assert sum(sizes) == 1000 and max(sizes) < 200

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 _ENOUGH = 1 << 16
-_START = 60
+_ENGLISH = b" and this is the rest of what they"
 _AROUND_ACCENTS = re.compile(rb".{0,24}[\x80-\xff](?:.{0,24}[\x80-\xff])*+.{0,24}")
 _ACCENTS = re.compile(rb"[\x80-\xff]+")
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -28,18 +28,17 @@ def detect_encoding(blocks: Iterable[bytes]) -> str:
 def _sample(blocks: Iterable[bytes]) -> bytes:
     """What goes beyond ASCII, since a few Polish names would be lost in a mass of English.
 
-    The file's first words come too, so that a lone accent is not taken for a foreign letter.
+    A little English follows, so that one lone accent is taken for a Western letter.
     """
-    sample = start = b""
-    for block in blocks:
-        if not start and block.count(0) > len(block) // 100 + 1:
+    sample = b""
+    for number, block in enumerate(blocks):
+        if number == 0 and block.count(0) > len(block) // 100 + 1:
             return block  # UTF-16, none of which is ASCII
-        start = start or block[:_START]
         lines = (line for line in block.split(b"\n") if not line.isascii())
         sample += b"".join(b" ".join(_AROUND_ACCENTS.findall(line)) + b" " for line in lines)
         if len(sample) > _ENOUGH:
             break
-    return sample and sample + _ACCENTS.sub(b"", start)
+    return sample and sample + _ENGLISH
 
 
 def _is_largely_utf8(sample: bytes) -> bool:

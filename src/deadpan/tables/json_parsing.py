@@ -61,10 +61,13 @@ def find_rows(source: Source, text_column: str | None) -> str:
         raise _invalid(f"{source.name} is truncated or not valid JSON", error) from error
     if chosen := [p for p in sizes if folded(text_column).startswith(folded(p[: -len("item")]))]:
         return chosen[0]
-    if own_texts & {"text", "full_text", folded(text_column)} or (own_texts and not with_texts):
-        return ""
     lists = with_texts or list(sizes)
-    outermost = [p for p in lists if p.count(".") == min(other.count(".") for other in lists)]
+    depth = min((prefix.count(".") for prefix in lists), default=0)
+    # Beside a list of texts, a `message` or `description` is about the file, but a `text` is not.
+    own = [path for path in own_texts if path.count(".") < depth]
+    if any(not with_texts or text_column or path.endswith("text") for path in own):
+        return ""
+    outermost = [prefix for prefix in lists if prefix.count(".") == depth]
     if with_texts and len(outermost) > 1:
         names = [prefix.removesuffix(".item")[:60] for prefix in outermost[:5]]
         raise DeadpanError(
@@ -77,10 +80,11 @@ def find_rows(source: Source, text_column: str | None) -> str:
 def _survey(
     events: Iterator[tuple[str, str, Any]], text_column: str | None
 ) -> tuple[Counter[str], list[str], set[str]]:
-    """The size of each list that is in no other, those with texts, and the top's keys of texts."""
+    """The size of each list that is in no other, those with texts, and paths of texts in none."""
     sizes: Counter[str] = Counter()
     with_texts: dict[str, None] = {}
-    own_texts, within = set(), None
+    own_texts: set[str] = set()
+    within = None
     wanted = text_column and text_column.rpartition(".")[2]
     for prefix, event, _ in events:
         if within is None and event == "start_array":
@@ -90,11 +94,12 @@ def _survey(
         elif event == "start_map" and prefix == within:
             sizes[prefix] += 1
         elif event == "string" and within not in with_texts:
-            parent, _, key = prefix.rpartition(".")
-            if within and is_text_name(key, wanted):
+            if not is_text_name(prefix.rpartition(".")[2], wanted):
+                continue
+            if within:
                 with_texts[within] = None
-            elif not parent and is_text_name(key, wanted):
-                own_texts.add(folded(key))
+            else:
+                own_texts.add(folded(prefix))
     return sizes, list(with_texts), own_texts
 
 

@@ -73,7 +73,7 @@ class Parts:
         if path == "-":
             source = Source(name, sys.stdin.buffer, self.stack, self.encoding)
         elif Path(path).is_file():
-            source = Source(name, partial(Path(path).open, "rb"), self.stack, self.encoding)
+            source = Source(name, lambda: Path(path).open("rb"), self.stack, self.encoding)
         else:
             pipe = self.stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
             source = Source(name, pipe, self.stack, self.encoding)

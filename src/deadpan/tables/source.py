@@ -188,7 +188,7 @@ class _Cursor(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         with self._lock:
             self._file.seek(self._place)
-            self._place = self._file.seek(offset, whence)
+            self._place = int(self._file.seek(offset, whence))
         return self._place
 
     def readinto(self, buffer: Any) -> int:  # noqa: ANN401 - any writable buffer

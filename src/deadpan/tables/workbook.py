@@ -144,7 +144,8 @@ def _sheet_table(
     left, links = sheet.start[1], _links(sheet)
 
     def grid() -> Iterator[Row]:
-        for y, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+        rows: Iterator[Row] = sheet.iter_rows(preserve_errors=True)
+        for y, cells in enumerate(rows):
             row = [_typed(cell) for cell in cells]
             looks = {}
             formats, row_links = dict(layout.formats.get(y, ())), links.get(y, {})
