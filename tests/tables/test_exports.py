@@ -169,6 +169,7 @@ ANSWERS = "".join(f'2025-02-03,R_1,5,"{text}"\n' for text in SAID)
 
 def test_qualtrics_questions_are_no_answers_and_name_their_columns(read, texts):
     assert texts(read("a.csv", f"{QUALTRICS}{IDS}\n{ANSWERS}")) == SAID
+    assert texts(read("a.csv", f"{QUALTRICS}{IDS}\n{ANSWERS}".replace("\n", "\n\n"))) == SAID
     assert texts(read("a.csv", QUALTRICS + ANSWERS), "Q2") == SAID
     assert texts(read("a.csv", QUALTRICS + ANSWERS), "anything else?") == SAID
 

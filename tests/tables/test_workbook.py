@@ -64,7 +64,7 @@ def test_a_workbook_keeps_its_formats_links_name_and_what_is_hidden(
     others = [save("b.csv", "id,text\n1,a\n")] * (copies - 1)
     table = opened([save("a.xlsx", styled), *others])
     path = scored(table, "out.xlsx")
-    sheet = openpyxl.load_workbook(path, data_only=True)["Tickets"]
+    sheet = openpyxl.load_workbook(path)["Tickets"]
     back = [(cell.value, cell.number_format) for cell in sheet["C"][1 : len(CELLS) + 1]]
     assert back == [(value, code) for value, code, _ in CELLS]
     assert sheet["C9"].data_type == "e"

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 TEXT_NAMES = ("text", "message", "comment", "review", "tweet", "body")
 _TEXT_WORDS = {*TEXT_NAMES, *(f"{name}s" for name in TEXT_NAMES), "feedback", "content"}
 _OTHER_NAMES = ("description", "post", "response", "verbatim", "sentence", "utterance", "headline")
-_SHORT_NAME = re.compile(r"\w+([ .-]\w+){0,2}\s*")
+_SHORT_NAME = re.compile(r"\w+([\s.-]\w+){0,2}\s*")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _DEEPEST_LISTED = 4
 
 
 def folded(name: object) -> str:
-    """A name without its case and outer spaces."""
-    return str(name).strip().casefold()
+    """A name without its case, and with its spacing evened out."""
+    return " ".join(str(name).split()).casefold()
 
 
 def named(cells: Sequence[object], names: Sequence[str]) -> list[int]:

@@ -22,6 +22,9 @@ _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
 _NUMBER = re.compile(r"\s*[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
+_STRAY_QUOTE = (
+    'has a stray double quote. Put the whole cell in quotes and write each inner one as ""'
+)
 
 
 class Dialect(NamedTuple):
@@ -136,12 +139,12 @@ def _uses_quotes(source: Source, split: Split) -> bool:
 
 
 def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
-    last_line = ""
+    spanned: list[str] = []
 
     def lines() -> Iterator[str]:
-        nonlocal last_line
-        for number, last_line in enumerate(source.lines()):
-            yield "\n" if number == 0 and _SEPARATOR_LINE.match(last_line) else last_line
+        for number, line in enumerate(source.lines()):
+            spanned.append(line)
+            yield "\n" if number == 0 and _SEPARATOR_LINE.match(line) else line
 
     width = split.width if split.has_columns else 1
     reader = csv.reader(
@@ -155,22 +158,31 @@ def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
     try:
         for number, row in enumerate(reader, 1):
             short = full_before and len(row) < width and bool(words(row))
-            if short and (not quoted or not (short_before or last_line.endswith(("\n", "\r")))):
+            if short and (not quoted or not (short_before or spanned[-1].endswith(("\n", "\r")))):
                 raise DeadpanError(
                     f"{source.name}, row {number:,}, stops after {len(row)} of {width} cells. "
                     "If the file is truncated, export it again; otherwise complete the row."
                 )
+            if len(spanned) > 1 and all(_is_numbered_row(line, split) for line in spanned):
+                raise DeadpanError(f"{source.name}, row {number:,}, {_STRAY_QUOTE}.")
+            spanned.clear()
             full_before |= len(row) >= width
             short_before |= short
             yield row
     except csv.Error as error:
         problem = (
-            'has a stray double quote. Put the whole cell in quotes and write each inner one as ""'
+            _STRAY_QUOTE
             if "expected after" in str(error)
             else "opens a double quote that never closes. Close it or, if the file is truncated, "
             "export it again"
         )
         raise DeadpanError(f"{source.name}, row {number + 1:,}, {problem}.") from error
+
+
+def _is_numbered_row(line: str, split: Split) -> bool:
+    """Lines like these are rows, even where two stray quotes would make one cell of them."""
+    first, *others = line.split(split.separator)
+    return first.isdecimal() and 1 + len(others) == split.width > 1
 
 
 def _would_run(cell: str) -> bool:

@@ -34,6 +34,8 @@ def _sample(blocks: Iterable[bytes]) -> bytes:
     for number, block in enumerate(blocks):
         if number == 0 and block.count(0) > len(block) // 100 + 1:
             return block  # UTF-16, none of which is ASCII
+        if block.isascii():
+            continue
         lines = (line for line in block.split(b"\n") if not line.isascii())
         sample += b"".join(b" ".join(_AROUND_ACCENTS.findall(line)) + b" " for line in lines)
         if len(sample) > _ENOUGH:

@@ -46,7 +46,7 @@ def suffix_of(name: str) -> str:
 
 def is_document_package(source: Source) -> bool:
     """Whether a zip file is one document, as an xlsx or docx file is, and not an archive."""
-    return not _members(source).isdisjoint({"[Content_Types].xml", *_REFUSED_PACKAGES})
+    return not zip_members(source).keys().isdisjoint({"[Content_Types].xml", *_REFUSED_PACKAGES})
 
 
 def stated_format(source: Source, given: str | None) -> str | None:
@@ -54,13 +54,13 @@ def stated_format(source: Source, given: str | None) -> str | None:
     head, suffix = source.head(), suffix_of(source.name)
     _refuse(source, [what for start, what in _REFUSED.items() if re.match(start, head)])
     if head.startswith(ZIP):
-        members = _members(source)
+        members = zip_members(source)
         _refuse(source, [what for name, what in _REFUSED_PACKAGES.items() if name in members])
         return "xlsx"
     if head.startswith(_PARQUET):
         return "parquet"
     sample = source.sample()
-    if not given and _MARKUP.match(sample):
+    if not given and (_MARKUP.match(sample) or suffix in (".html", ".htm", ".xml")):
         raise DeadpanError(
             f"{source.name} is an HTML or XML document, not a table. Save it as CSV or xlsx. "
             "If each line is a text, set --format to lines."
@@ -80,12 +80,13 @@ def _refuse(source: Source, descriptions: list[str]) -> None:
         raise DeadpanError(f"{source.name} is {descriptions[0]}")
 
 
-def _members(source: Source) -> set[str]:
+def zip_members(source: Source) -> dict[str, int]:
+    """The names in a zip file, with their unpacked sizes."""
     source.make_seekable()
     with source.open() as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
-                return set(archive.namelist())
+                return {member.filename: member.file_size for member in archive.infolist()}
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise DeadpanError(
                 f"{source.name} is a truncated, damaged xlsx or zip file. Copy or save it again."

@@ -35,7 +35,7 @@ def grid_table(
     def body() -> Iterator[tuple[int, Row]]:
         for number, row in islice(enumerate(grid(), 1), start + header.height, None):
             repeats_header = len(names) > 1 and row == names  # where files were joined end to end
-            if (extent(row) or len(row) == len(names) == 1) and not repeats_header:
+            if (extent(row) or (row == [""] and len(names) == 1)) and not repeats_header:
                 yield number, row
 
     count, width, short = _measure(name, names, body())

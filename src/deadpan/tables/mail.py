@@ -15,9 +15,9 @@ from deadpan.tables.encoding import detect_encoding
 from deadpan.tables.source import Source
 from deadpan.tables.table import Row, Table
 
-_FROM_LINE = re.compile(rb"From \S.* \d{1,2}:\d\d", re.IGNORECASE)
+_FROM_LINE = re.compile(rb"From ((-|\S+@\S+)?\s*$|\S+ (?=.* \d+:\d\d).*\b\d{4}\b)", re.IGNORECASE)
 _ESCAPED_FROM = re.compile(rb">+From ")
-_HEADERS = re.compile(r"\s*(From \S.*\n)?([\w-]+:.*\n([ \t]+\S.*\n)*)+", re.IGNORECASE)
+_HEADERS = re.compile(r"\s*(From .*\n)?([\w-]+:.*\n([ \t]+\S.*\n)*)+", re.IGNORECASE)
 _USUAL_HEADER = re.compile(r"^(from|to|date|subject|received|message-id):", re.I | re.MULTILINE)
 _BLOCKS = {"p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "blockquote"}
 

@@ -9,15 +9,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePath
+from typing import IO
 from urllib.parse import unquote
 
 from deadpan.errors import DeadpanError
-from deadpan.tables.formats import ZIP, is_document_package, suffix_of
+from deadpan.tables.formats import ZIP, is_document_package, suffix_of, zip_members
 from deadpan.tables.source import Source
 
 _TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".mbox", ".eml"}
 _TWEETS = re.compile(r"tweets?(-part\d+)?\.js")
-_NOT_DATA = re.compile(r"[._](?!chat\.txt$)|~\$")  # such as _SUCCESS, .DS_Store and Excel's locks
+# Such as _SUCCESS, .DS_Store, Excel's locks, and the saved work of a job.
+_NOT_DATA = re.compile(r"[._](?!chat\.txt$)|~\$|.*\.deadpan$")
 _NAMES_LISTED = 5
 
 
@@ -35,7 +37,7 @@ class Parts:
 
     Attributes:
         inputs: every file and folder that they are in, with `-` for a pipe.
-        most_unpacked: the most bytes that a packed file may hold.
+        most_unpacked: the most bytes that the files may hold, unpacked.
     """
 
     stack: ExitStack
@@ -44,6 +46,7 @@ class Parts:
     found: list[Part] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    _unpacked: int = 0
     _seen: set[str] = field(default_factory=set)
 
     def add(self, path: str, name: str) -> None:
@@ -59,10 +62,10 @@ class Parts:
             raise DeadpanError(
                 f"Cannot read {error.filename or name}: {error.strerror}. Check the path."
             ) from error
-        if source.head().startswith(ZIP) and not is_document_package(source):
+        if _is_archive(source, self.most_unpacked):
             self._add_archive(source)
         else:
-            self.found.append(Part(source))
+            self._add_file(source, PurePath())
 
     def _open(self, path: str, name: str) -> Source:
         if (real := os.path.realpath(path)) in self._seen:
@@ -73,17 +76,17 @@ class Parts:
         if path == "-":
             source = Source(name, sys.stdin.buffer, self.stack, self.encoding)
         elif Path(path).is_file():
-            source = Source(name, lambda: Path(path).open("rb"), self.stack, self.encoding)
+            source = Source(name, partial(_open_file, path), self.stack, self.encoding)
         else:
-            pipe = self.stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
+            pipe = self.stack.enter_context(_open_file(path))
             source = Source(name, pipe, self.stack, self.encoding)
         self.inputs.append("-" if source.piped else path)
-        return self._within_limit(source)
+        return source
 
     def _add_folder(self, folder: Path, name: str) -> None:
         self.inputs.append(str(folder))
         for inner in self._chosen(name, list(_files_in(folder))):
-            self._add_member(self._open(str(folder / inner), str(folder / inner)), inner)
+            self._add_file(self._open(str(folder / inner), str(folder / inner)), inner)
 
     def _add_archive(self, source: Source) -> None:
         archive = self.stack.enter_context(zipfile.ZipFile(self.stack.enter_context(source.open())))
@@ -96,9 +99,12 @@ class Parts:
                 raise DeadpanError(
                     f"{source.name} has a password or an unusual compression. Unpack it first."
                 ) from error
-            self._add_member(self._within_limit(member), inner)
+            self._add_file(member, inner)
 
-    def _add_member(self, source: Source, inner: PurePath) -> None:
+    def _add_file(self, source: Source, inner: PurePath) -> None:
+        if self.most_unpacked is not None:
+            self._unpacked += _unpacked_size(source, self.most_unpacked)
+            _refuse_past(self.most_unpacked, self._unpacked, source)
         pairs = (unquote(folder).partition("=") for folder in inner.parent.parts)
         partitions = {
             key: None if value == "__HIVE_DEFAULT_PARTITION__" else value
@@ -125,26 +131,35 @@ class Parts:
             self.notes.append(f"Left out {len(others):,} of the files in {name}{_listed(others)}.")
         return chosen
 
-    def _within_limit(self, source: Source) -> Source:
-        """Count what a packed file holds, without trusting the sizes that it states itself."""
-        if self.most_unpacked is None:
-            return source
-        source.spool()
-        size = 0
-        with source.open() as stream:
-            while size <= self.most_unpacked and (block := stream.read(1 << 20)):
-                size += len(block)
-        if size <= self.most_unpacked and source.head().startswith(ZIP):
-            is_document_package(source)  # refuses a damaged one
-            with source.open() as stream, zipfile.ZipFile(stream) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-        if size > self.most_unpacked:
-            raise TooLargeError(f"{source.name} unpacks to over {self.most_unpacked:,} bytes.")
-        return source
-
 
 class TooLargeError(DeadpanError):
     """The input unpacks to more than the caller allows."""
+
+
+def _is_archive(source: Source, most_unpacked: int | None) -> bool:
+    if source.packed and most_unpacked is not None:  # looking into a packed zip unpacks it
+        _unpacked_size(source, most_unpacked)
+    return source.head().startswith(ZIP) and not is_document_package(source)
+
+
+def _unpacked_size(source: Source, most: int) -> int:
+    source.spool()
+    size = 0
+    with source.open() as stream:
+        while block := stream.read(1 << 20):
+            _refuse_past(most, size := size + len(block), source)
+    if source.head().startswith(ZIP):
+        return sum(zip_members(source).values())
+    return size
+
+
+def _refuse_past(most: int, size: int, source: Source) -> None:
+    if size > most:
+        raise TooLargeError(f"{source.name} unpacks to over {most:,} bytes.")
+
+
+def _open_file(path: str) -> IO[bytes]:
+    return Path(path).open("rb")
 
 
 def _files_in(folder: Path) -> Iterator[PurePath]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from deadpan.errors import DeadpanError
 from deadpan.tables.columns import TEXT_NAMES, folded, named
 from deadpan.tables.delimited import best_split, read_delimited
-from deadpan.tables.formats import TEXT_FORMATS, stated_format
+from deadpan.tables.formats import TEXT_FORMATS, stated_format, suffix_of
 from deadpan.tables.joining import joined
 from deadpan.tables.mail import is_mail, read_mail
 from deadpan.tables.parts import Parts
@@ -53,7 +53,7 @@ def open_table(
         header_row: counted from 1, or 0 if there is none.
         name: stands for a single file's own name, in messages and in telling the format.
         stream: lets lines from a pipe be read as they arrive. Such a table allows one pass.
-        most_unpacked: the most bytes that a packed file may hold.
+        most_unpacked: the most bytes that the files may hold, unpacked.
     """
     _check_options(format, encoding, header_row)
     paths = [os.fspath(p) for p in ([path] if isinstance(path, str | os.PathLike) else path)]
@@ -140,6 +140,8 @@ def _format_by_content(source: Source, options: _Options) -> str:
     for format, fits in ("json", is_json), ("mail", is_mail), ("whatsapp", is_whatsapp):
         if fits(sample):
             return format
+    if suffix_of(source.name) == ".js":
+        raise DeadpanError(f"{source.name} is a script, and not from a Twitter archive. Give JSON.")
     split = best_split(sample, options.text_column, options.header_row)
     first_line = sample.partition("\n")[0].strip('"\r')
     headed = named([first_line], [options.text_column] if options.text_column else TEXT_NAMES)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from deadpan.tables.cells import cell_text
 from deadpan.tables.columns import folded, named
+from deadpan.tables.header import words
 from deadpan.tables.table import Row
 
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId""", re.IGNORECASE)
@@ -23,16 +24,17 @@ class Header(NamedTuple):
 
 def survey_header(rows: Sequence[Row]) -> Header | None:
     """The header with which the rows start, if it is that of Qualtrics or SurveyMonkey."""
-    width = max(map(len, rows[:3]), default=0)
-    first, second, third = (
-        [*map(cell_text, row), *[""] * (width - len(row))] for row in [*rows, [], [], []][:3]
-    )
-    return _qualtrics(first, second, third) or _survey_monkey(first, second)
+    places = [index for index, row in enumerate(rows) if words(row)][:3]
+    top = [list(map(cell_text, rows[index])) for index in places]
+    width = max(map(len, top), default=0)
+    first, second, third = (row + [""] * (width - len(row)) for row in [*top, [], [], []][:3])
+    header = _qualtrics(first, second, third) or _survey_monkey(first, second)
+    return header and header._replace(height=places[header.height - 1] + 1)
 
 
 def _qualtrics(names: list[str], questions: list[str], ids: list[str]) -> Header | None:
     """Short names, then the questions and, except in xlsx, a row of import ids."""
-    has_ids = any(map(_IMPORT_ID.match, ids[:1]))
+    has_ids = any(map(_IMPORT_ID.match, words(ids)))
     response_id = named(names, ["ResponseId", "V1"])
     if not (has_ids or set(response_id) & set(named(questions, ["Response ID", "ResponseID"]))):
         return None
@@ -43,8 +45,8 @@ def _qualtrics(names: list[str], questions: list[str], ids: list[str]) -> Header
 
 def _survey_monkey(questions: list[str], choices: list[str]) -> Header | None:
     """Each question stands once, over its first column. The second row has its choices."""
-    ours = named(questions[:1], ["Respondent ID", "respondent_id", "RespondentID"])
-    if not (ours or named(choices, [_OPEN_ENDED])) or choices[0].strip() or not any(choices):
+    has_no_id = named(questions[:1], ["Respondent ID", "respondent_id"]) and not words(choices[:1])
+    if not (named(choices, [_OPEN_ENDED]) or (has_no_id and words(choices))):
         return None
     columns, free, question = [], [], ""
     for over, choice in zip(questions, choices, strict=True):

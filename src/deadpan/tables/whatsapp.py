@@ -23,21 +23,28 @@ _EDITED = re.compile(r"\s*\u200e?<This message was edited>$", re.IGNORECASE)
 
 def is_whatsapp(sample: str) -> bool:
     """Whether a text starts with a chat's date and time, and someone in it says something."""
-    lines = sample.lstrip().splitlines()
+    lines = list(filter(str.strip, sample.splitlines()))
     said = (_SENDER.match(line, entry.end()) for line in lines if (entry := _ENTRY.match(line)))
-    return bool(lines and _ENTRY.match(lines[0])) and any(said)
+    return any(map(_ENTRY.match, lines[:2])) and any(said)  # someone may have added a title
 
 
 def read_whatsapp(source: Source) -> Table:
     """The date stays as the phone wrote it, since the export does not say which part is the day."""
     source.spool()
     kept = [row is not None for row in _entries(source)]
+    if not is_whatsapp(source.sample()):
+        raise DeadpanError(
+            f"{source.name} does not start with a date, a time and a sender, as a WhatsApp chat "
+            "does. Export the chat again."
+        )
     table = Table(
         source.name, ["date", "sender", "text"], lambda: filter(None, _entries(source)), sum(kept)
     )
     table.notes.append(f"Reading {source.name} as a WhatsApp chat.")
     if others := len(kept) - sum(kept):
-        table.notes[0] += f" Left out: {others:,} of WhatsApp's own notices and marks for media."
+        table.notes[0] += (
+            f" Left out: {others:,} of its entries, which are notices or marks for media."
+        )
     return table
 
 
@@ -52,10 +59,7 @@ def _entries(source: Source) -> Iterator[Row | None]:
         elif date:
             lines.append(line)
         elif line.strip():
-            raise DeadpanError(
-                f"{source.name} does not start with a date and a time, as a WhatsApp chat does. "
-                "Export the chat again."
-            )
+            yield None
     if date:
         yield _message(date, lines)
 

@@ -9,6 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
+
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import ErrorValue, cell_text, encodable
 from deadpan.tables.table import CellLook, ColumnLook, RichRow, Row, Table
@@ -24,8 +27,17 @@ _DATE_FORMATS = {
     time: "hh:mm:ss",
     timedelta: "[h]:mm:ss",
 }
-_ERRORS_AS_FORMULAS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _URL = re.compile(r"\w+://|mailto:")
+
+
+class _Sheet(Worksheet):  # type: ignore[misc]
+    """XlsxWriter writes an error only as a formula's result. This leaves the formula out."""
+
+    def _xml_formula_element(self, formula: str, result: str, attributes: object = ()) -> None:
+        self._xml_start_tag("c", attributes)
+        self._xml_data_element("v", result)
+        self._xml_end_tag("c")
 
 
 def check_fit(table: Table, width: int) -> None:
@@ -52,13 +64,12 @@ def write_workbook(
     path: Path, rows: Iterable[Row], title: str | None, columns: Mapping[int, ColumnLook]
 ) -> None:
     """Write the rows, header first, to one sheet. Scratch files go beside `path`."""
-    import xlsxwriter
-
     options = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
     book = xlsxwriter.Workbook(str(path), options)
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same job gives the same bytes
     style = cache(lambda code: book.add_format({"num_format": code}) if code else None)
-    sheet = book.add_worksheet(title and re.sub(r"[][:*?/\\]", " ", title)[:31].strip("'"))
+    valid_title = title and re.sub(r"[][:*?/\\]", " ", title)[:31].strip("'")
+    sheet = book.add_worksheet(valid_title, _Sheet)
     sheet.freeze_panes(1, 0)
     for x, (width, hidden) in columns.items():
         pixels = round(width * _PIXELS_PER_CHARACTER) if width else None
@@ -88,8 +99,8 @@ def _write_cell(sheet: Any, y: int, x: int, cell: Any, style: Any) -> None:  # n
         sheet.write_number(y, x, float(cell), style)
     elif _fits_a_date(cell):
         sheet.write_datetime(y, x, cell, style)
-    elif isinstance(cell, ErrorValue) and cell in _ERRORS_AS_FORMULAS:
-        sheet.write_formula(y, x, f"={cell}", style, str(cell))  # XlsxWriter has no other way
+    elif isinstance(cell, ErrorValue) and cell in _ERRORS:
+        sheet.write_formula(y, x, f"={cell}", style, str(cell))
     elif (text := encodable(cell_text(cell))).startswith("<r>"):
         # XlsxWriter would copy such a string into the sheet as XML.
         sheet.write_rich_string(y, x, text[0], text[1], text[2:])

@@ -15,7 +15,6 @@ from deadpan.tables.cells import cell_text
 from deadpan.tables.delimited import Dialect, write_delimited
 from deadpan.tables.records import write_json
 from deadpan.tables.table import RichRow, Row, Table
-from deadpan.tables.workbook_writing import check_fit, write_workbook
 
 T = TypeVar("T")
 
@@ -53,6 +52,8 @@ class Output:
             for number, column in enumerate(table.columns, 1)
         ]
         if self._suffix == ".xlsx":
+            from deadpan.tables.workbook_writing import check_fit
+
             check_fit(table, len(self._kept) + len(self._added))
         elif self._suffix not in _SEPARATORS:
             column, times = Counter(self._keys).most_common(1)[0]
@@ -70,6 +71,8 @@ class Output:
             kept = {index: self._keys[index] for index in self._kept}
             write_parquet(path, self._table, kept, self._added, results)
         elif self._suffix == ".xlsx":
+            from deadpan.tables.workbook_writing import write_workbook
+
             looks = self._renumbered(self._table.column_looks)
             write_workbook(path, self._grid(results), self._table.sheet, looks)
         elif self._suffix in _SEPARATORS:
