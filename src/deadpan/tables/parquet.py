@@ -70,7 +70,10 @@ def read_parquet(source: Source) -> Table:
 
     def batches() -> Iterator[pa.RecordBatch]:
         with _opened(source, unit) as file:
-            yield from filter(len, file.iter_batches(ROWS_AT_A_TIME, use_threads=False))
+            for group in range(file.num_row_groups):  # nested dictionaries cannot span two
+                yield from filter(
+                    len, file.iter_batches(ROWS_AT_A_TIME, [group], use_threads=False)
+                )
 
     def rows() -> Iterator[Row]:
         with _reporting_damage(source):
