@@ -85,6 +85,19 @@ def test_a_column_gives_the_contexts(spark):
     assert [row.deadpan_probability for row in scored.collect()] == [v.probability for v in local]
 
 
+def test_a_byte_that_is_not_utf_8_affects_its_row_only(spark):
+    good, bad = "Café is open".encode(), b"Caf\xe9 is open"
+    rows = [(good, None), (bad, None), (good, bad), (good, good)]
+    frame = spark.createDataFrame(rows, "t binary, c binary").coalesce(1)
+    frame = frame.selectExpr("cast(t as string) as text", "cast(c as string) as c")
+    scored = detect(frame, context="c", model="fast")
+    found = scored.select("deadpan_probability", "deadpan_error").collect()
+    assert [probability is None for probability, _ in found] == [False, True, True, False]
+    assert found[0][0] == Detector.load("fast").detect(good.decode()).probability
+    assert found[1][1].startswith("The text is not valid UTF-8")
+    assert found[2][1].startswith("The context is not valid UTF-8")
+
+
 def test_wrong_calls_fail_on_the_driver(spark):
     frame = spark.createDataFrame([], "id long, text string")
     for options, message in [

@@ -12,6 +12,7 @@ from deadpan.errors import DeadpanError, require_extra
 from deadpan.models.folder import ModelName
 
 if TYPE_CHECKING:
+    import pandas as pd
     from pyspark.sql import DataFrame
 
 __all__ = ["detect"]
@@ -59,17 +60,44 @@ def detect(
 
     def score(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         detector = _worker_detector(name, fingerprint)
-        for texts in batches:
-            yield detector.detect_frame(
+        for raw in batches:
+            texts, errors = _decoded(raw)
+            scored = detector.detect_frame(
                 texts, context=sent, threshold=threshold, base_rate=base_rate, workers=1
-            ).drop(columns=list(read))
+            )
+            for place, error in errors.items():
+                scored.loc[place, PREFIX + "error"] = error
+            yield scored.drop(columns=list(read))
 
     schema = ", ".join(f"{name} {kind}" for name, kind in results.items())
     # Told that a function is deterministic, Spark runs it a second time for a later filter.
     verdicts = pandas_udf(score, schema).asNondeterministic()  # type: ignore[call-overload]
-    texts = struct(*(col(_escaped(each)).cast("string").alias(role) for role, each in read.items()))
+    # Spark lets any bytes into a string, and Arrow would refuse the whole batch for one bad one.
+    cells = {role: col(_escaped(each)).cast("string").cast("binary") for role, each in read.items()}
+    texts = struct(*(cell.alias(role) for role, cell in cells.items()))
     scored = frame.withColumn(_STRUCT, verdicts(texts))
     return scored.withColumns({name: col(_STRUCT)[name] for name in results}).drop(_STRUCT)
+
+
+def _decoded(raw: "pd.DataFrame") -> tuple["pd.DataFrame", dict[int, str]]:
+    """The cells as strings, and an error for each row that is not UTF-8, whose text is dropped."""
+    import pandas as pd
+
+    rows, errors = [], {}
+    for place, cells in enumerate(raw.to_dict("records")):
+        row: dict[object, str | None] = dict.fromkeys(cells)
+        for role, cell in cells.items():
+            try:
+                row[role] = None if cell is None else cell.decode()
+            except UnicodeDecodeError:
+                errors[place] = (
+                    f"The {role} is not valid UTF-8. Read it in its own encoding, or repair it "
+                    "with Spark's make_valid_utf8."
+                )
+                row["text"] = None
+                break
+        rows.append(row)
+    return pd.DataFrame(rows, columns=raw.columns, dtype=object), errors
 
 
 def _escaped(column: str) -> str:

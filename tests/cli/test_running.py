@@ -169,6 +169,22 @@ def test_ctrl_c_then_the_same_command_gives_the_unbroken_result(many, tmp_path):
 
 
 @posix
+@pytest.mark.parametrize(("name", "left"), [("SIGTERM", []), ("SIGKILL", ["lock"])])
+def test_a_stopped_job_leaves_nothing_of_standard_input(many, tmp_path, name, left):
+    (folder := tmp_path / "work").mkdir()
+    arguments = "-i", "-", "--model", "fast", "--json", "-o", str(folder / "out.csv")
+    environment = os.environ | {"TMPDIR": str(folder)}
+    with (
+        (tmp_path / "in.txt").open() as texts,
+        start(*arguments, stdin=texts, env=environment) as child,
+    ):
+        child.stdout.readline()
+        child.send_signal(getattr(signal, name))
+        assert (child.communicate()[1], child.returncode) == ("", -getattr(signal, name))
+    assert [path.name for path in folder.rglob("*") if path.is_file()] == left
+
+
+@posix
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet"])
 def test_running_out_of_room_gets_one_line_and_loses_nothing(tmp_path, name):
     import resource

@@ -1,5 +1,6 @@
 import itertools
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,6 +11,28 @@ from deadpan.text.batches import map_batches, map_texts
 @given(st.lists(st.integers(0, 5000), max_size=120), st.integers(1, 4))
 def test_results_keep_their_order(lengths, workers):
     assert list(map_texts(len, ["a" * n for n in lengths], workers)) == lengths
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.integers(0, 700), st.integers(1, 4))
+def test_a_sources_error_comes_after_the_results_of_what_it_gave(count, workers):
+    def source():
+        yield from map(str, range(count))
+        raise ConnectionError("the database went away")
+
+    found = []
+    with pytest.raises(ConnectionError, match="went away"):
+        for result in map_texts(int, source(), workers):
+            found.append(result)
+    assert found == list(range(count))
+
+
+def test_stopping_early_leaves_the_source_open():
+    source = (str(number) for number in range(100))
+    results = map_texts(int, source, 1)
+    next(results)
+    results.close()
+    assert next(source) == "1"
 
 
 def test_long_texts_are_not_read_far_ahead():

@@ -15,6 +15,7 @@ from typing import Any, Protocol, TypeVar
 
 from rich.text import Text
 
+from deadpan.cli.signals import tidy_when_terminated
 from deadpan.cli.terminal import Pace, progress, say
 from deadpan.errors import DeadpanError
 from deadpan.tables.job import FileJob, Scored, Verb, score
@@ -84,6 +85,7 @@ def run(
         show = _printer(call.as_json, None if call.output else render)
         job = None
         if call.output:
+            stack.enter_context(tidy_when_terminated())
             job = stack.enter_context(_job(verb, table, column, context, call, show))
         pace = Pace((table.count or 0) - (job.resumed if job else 0), if_slow)
         bar = call.input is not None and not (show and sys.stdout.isatty())

@@ -15,6 +15,7 @@ _WARNINGS = {
     "not_english": "This does not look like English, so the result is unreliable.",
     "no_words": "There were no words to read.",
     "truncated": "Only the start of this text was read.",
+    "writer_failed": "The writer gave no usable reply, so this is Deadpan's own.",
 }
 
 

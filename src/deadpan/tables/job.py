@@ -1,10 +1,10 @@
 """Running a verb over a table: row by row, or into a file that survives any interruption."""
 
 import hashlib
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import tee
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ from deadpan import __version__
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
 from deadpan.tables.destination import check_destination
+from deadpan.tables.journal import VERSION, Journal
 from deadpan.tables.table import Row, Table
 from deadpan.tables.writing import Output
 
@@ -71,6 +72,9 @@ def score(
 class FileJob(Generic[R]):
     """Scores a table into a file. Enter it, then `run` it.
 
+    Each result is saved with a key, the hash of the text and context that it came from. Whatever
+    happens to the input meanwhile, no result is written beside another text.
+
     Attributes:
         resumed: the number of rows that an earlier run had done.
         escaped: the number of cells escaped in CSV or TSV, once the output is written.
@@ -88,8 +92,6 @@ class FileJob(Generic[R]):
         force: bool = False,
         verbatim: bool = False,
     ) -> None:
-        from deadpan.tables.journal import Journal
-
         self.resumed = self.escaped = 0
         self.notes: list[str] = []
         self._verb, self._table, self._column = verb, table, column
@@ -99,13 +101,14 @@ class FileJob(Generic[R]):
         # An existing output may be this job's own, which only the journal can tell.
         check_destination(output, force=True, inputs=table.inputs)
         self._journal = Journal(output.resolve())
+        self._keys_digest = self._digest_of_keys()
         self._job = {
+            VERSION: __version__,
             "command": verb.name,
             "input": table.digest(),
             "text column": column,
             "context column": context,
-            "sheet, header row, format or encoding": self._texts_digest(),
-            "version of Deadpan": __version__,
+            "sheet, header row, format or encoding": [table.columns, self._keys_digest],
             "--verbatim": verbatim,
             **verb.settings,
         }
@@ -126,43 +129,78 @@ class FileJob(Generic[R]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self.resumable:
-            self._journal.discard()
         self._journal.__exit__()
 
     def run(self, each: Callable[[Scored[R]], None] = lambda scored: None) -> None:
         """Write the output. `each` sees every row in order, those of an earlier run included."""
-        rows = self._table.rows()
-        fields = list(self._verb.columns)
-        for saved, row in zip(self._journal.results(), islice(rows, self.resumed), strict=False):
-            each(Scored(row, dict(zip(fields, saved, strict=True)), None))
-        try:
-            with self._journal.appending() as append:
-                for scored in score(self._verb, rows, self._column, self._context):
-                    append([scored.flat[field] for field in fields])
-                    each(scored)
-            self._refuse_changed_input()
-            draft = self._journal.draft()
-            self.escaped = self._output.write(draft, self._journal.results())
-            self._refuse_changed_input()
+        with self._naming_the_file():
+            try:
+                self._score(each)
+                draft = self._write()
+            except Exception:  # whatever a reader made of a file that changed under it
+                self._refuse_changed_input()
+                raise
             self._refuse_foreign_output()
             self._journal.publish(draft, self._table.inputs)
-        except OSError as error:
-            error.filename = str(self._path)
-            raise
+
+    def _score(self, each: Callable[[Scored[R]], None]) -> None:
+        rows, fields = self._table.rows(), list(self._verb.columns)
+        keys = hashlib.sha256()
+        for (key, saved), row in zip(self._journal.results(), rows, strict=False):
+            if key != self._key(row):
+                raise self._changed()
+            keys.update(key.encode())
+            each(Scored(row, dict(zip(fields, saved, strict=True)), None))
+        for scored in score(self._verb, rows, self._column, self._context):
+            key = self._key(scored.row)
+            keys.update(key.encode())
+            self._journal.append(key, [scored.flat[field] for field in fields])
+            each(scored)
+        if keys.hexdigest() != self._keys_digest:
+            raise self._changed()
+
+    def _write(self) -> Path:
+        """The draft. Writing reads the input once more, so it must not be touched meanwhile."""
+        before = self._times_modified()
+        self._refuse_changed_input()
+        draft = self._journal.draft()
+        self.escaped = self._output.write(draft, (result for _, result in self._journal.results()))
+        self._refuse_changed_input()
+        if self._times_modified() != before:
+            raise self._changed()
+        return draft
 
     def _take_up_saved_work(self) -> None:
-        if changes := self._journal.changes(self._job):
-            saved = f"The unfinished job for {self._path} had another {changes[0]}."
+        saved = self._journal.saved_job()
+        if saved is not None and (found := self._difference(saved)):
+            difference, remedy = found
+            problem = f"The unfinished job for {self._path} {difference}."
             if not self._force:
-                raise DeadpanError(
-                    f"{saved} Run it as before to finish it, or pass --force to start again."
-                )
-            self.notes.append(f"{saved} Starting again.")
+                raise DeadpanError(f"{problem} {remedy}, or pass --force to start again.")
+            self.notes.append(f"{problem} Starting again.")
             self._journal.discard()
-        self.resumed = self._journal.resume(self._job)
+        if not self.resumable:
+            self._journal.discard()
+            self._journal.start()
+            return
+        self.resumed = self._journal.resume(self._job, map(self._key, self._table.rows()))
         if self.resumed:
             self.notes.append(f"Resuming after row {self.resumed:,} of {self._table.count:,}.")
+
+    def _difference(self, saved: Mapping[str, object]) -> tuple[str, str] | None:
+        """How the saved work is not for this job, if it is not, and what to do about it."""
+        version = saved.get(VERSION)
+        if version is None:
+            return "is damaged", f"Delete {self._journal.folder}"
+        if version != __version__ or "command" not in saved:
+            return (
+                f"was started by another version of Deadpan ({version})",
+                "Finish it with that version",
+            )
+        for setting, value in self._job.items():
+            if saved.get(setting) != value:
+                return f"had another {setting}", "Run it as before to finish it"
+        return None
 
     def _refuse_foreign_output(self) -> None:
         if not self._force and self._journal.output_is_foreign():
@@ -171,13 +209,36 @@ class FileJob(Generic[R]):
     def _refuse_changed_input(self) -> None:
         if self._table.digest() != self._job["input"]:
             self._journal.discard()
-            raise DeadpanError(
-                f"{self._table.name} changed while it was being read. Run the command again."
-            )
+            raise self._changed()
 
-    def _texts_digest(self) -> str:
+    def _changed(self) -> DeadpanError:
+        return DeadpanError(
+            f"{self._table.name} changed while it was being read. Run the command again."
+        )
+
+    def _times_modified(self) -> list[int]:
+        paths = (Path(name) for name in self._table.inputs if name != "-")
+        return [path.stat().st_mtime_ns for path in paths if path.is_file()]
+
+    def _key(self, row: Row) -> str:
+        read = [text_of(row[index]) for index in (self._column, self._context) if index is not None]
+        return hashlib.blake2b(ascii(read).encode(), digest_size=8).hexdigest()
+
+    def _digest_of_keys(self) -> str:
         """Tells apart two readings of the same bytes. The pass also finds damage early."""
-        digest = hashlib.sha256(json.dumps(self._table.columns).encode())
+        digest = hashlib.sha256()
         for row in self._table.rows():
-            digest.update(f"{row[self._column]}\0".encode("utf-8", "surrogatepass"))
+            digest.update(self._key(row).encode())
         return digest.hexdigest()
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        """Make a failure name the input or the output, and not the job's own files."""
+        try:
+            yield
+        except OSError as error:
+            if not (error.filename and Path(error.filename) in map(Path, self._table.inputs)):
+                error.filename = str(self._path)
+            elif isinstance(error, FileNotFoundError):
+                error.strerror = "The input was moved or deleted during the job. Put it back"
+            raise
