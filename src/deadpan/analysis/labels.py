@@ -1,0 +1,103 @@
+"""A review's answers, and the CSV file that keeps them."""
+
+import io
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from deadpan.analysis.saving import save_whole
+from deadpan.analysis.scored import probability_in
+from deadpan.errors import DeadpanError
+from deadpan.evaluation.labels import label_of
+from deadpan.tables.cells import cell_text
+from deadpan.tables.delimited import write_delimited
+from deadpan.tables.reading import open_table
+from deadpan.tables.table import Table, named
+
+COLUMNS = ["row", "text", "label", "probability", "band", "band_rows", "file_rows"]
+SKIP = "skip"
+
+
+class Label(NamedTuple):
+    """An answer, with all that is needed to weigh it.
+
+    Attributes:
+        row: its place among the table's data rows, from 1.
+        sarcastic: None if it was skipped.
+        probability: the model's, when the row was drawn.
+        band: the band of probability that it was drawn from, which held `band_rows` of the
+            table's `file_rows` scored rows.
+    """
+
+    row: int
+    text: str
+    sarcastic: bool | None
+    probability: float
+    band: int
+    band_rows: int
+    file_rows: int
+
+
+def write_labels(path: Path, labels: Iterable[Label]) -> None:
+    """Replace the file. Whenever the program is killed, it holds the old labels or the new."""
+    words = {True: "yes", False: "no", None: SKIP}
+    rows = ([label.row, label.text, words[label.sarcastic], *label[3:]] for label in labels)
+    content = io.StringIO()
+    write_delimited(content, [COLUMNS, *rows], ",", verbatim=False)
+    save_whole(path, content.getvalue().encode("utf-8-sig", "backslashreplace"))
+
+
+def read_labels(path: Path | str) -> list[Label]:
+    """The labels in a file that `write_labels` wrote, and a spreadsheet may have saved again."""
+    with open_table(path) as table:
+        return labels_in(table)
+
+
+def is_review(table: Table) -> bool:
+    """Whether the table has the columns of a review's labels."""
+    return all(named(table.columns, [column]) for column in COLUMNS)
+
+
+def labels_in(table: Table) -> list[Label]:
+    """The labels in a review's table. An empty answer is a skip."""
+    if not is_review(table):
+        raise DeadpanError(
+            f"{table.name} is not a review's labels, which have the columns {', '.join(COLUMNS)}. "
+            "Make them with: deadpan review -i scored.csv -o labels.csv"
+        )
+    places = [named(table.columns, [column])[0] for column in COLUMNS]
+    rows = ([cell_text(row[place]) for place in places] for row in table.rows())
+    return [
+        _label(cells, f"Row {number:,} of {table.name}")
+        for number, cells in enumerate(rows, 1)
+        if any(cells)
+    ]
+
+
+def require_texts(labels: Iterable[Label], texts: Mapping[int, str]) -> None:
+    """Refuse labels that were not given for these texts, which are keyed by their rows."""
+    for label in labels:
+        if label.row not in texts or same_text(texts[label.row]) != same_text(label.text):
+            raise DeadpanError(
+                f"The label for row {label.row:,} was given for another text. Use the file that "
+                "was reviewed, with its rows in the same order, or start a new review."
+            )
+
+
+def same_text(text: str) -> str:
+    """What stays of a text however it is saved: not its spacing, nor the escape of a formula."""
+    return " ".join(text.encode("utf-8", "backslashreplace").decode().lstrip("'").split())
+
+
+def _label(cells: list[str], where: str) -> Label:
+    row, text, answer, probability, *counts = cells
+    label = label_of(answer)
+    if label is None and answer.strip().lower() not in (SKIP, ""):
+        raise DeadpanError(f"{where} has the label {answer[:40]!r}. Use yes, no or {SKIP}.")
+    try:
+        number, band, band_rows, file_rows = (int(float(cell)) for cell in (row, *counts))
+    except (ValueError, OverflowError) as error:
+        raise DeadpanError(f"{where} is damaged. Change only the column label.") from error
+    sarcastic = None if label is None else bool(label)
+    chance = probability_in(probability, where)
+    return Label(number, text, sarcastic, chance, band, band_rows, file_rows)
