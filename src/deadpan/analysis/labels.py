@@ -1,16 +1,15 @@
 """A review's answers, and the CSV file that keeps them."""
 
-import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from deadpan.analysis.saving import save_whole
 from deadpan.analysis.scored import probability_in
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.labels import label_of
 from deadpan.tables.cells import cell_text
 from deadpan.tables.delimited import write_delimited
+from deadpan.tables.destination import Inputs, replacing
 from deadpan.tables.reading import open_table
 from deadpan.tables.table import Table, named
 
@@ -38,13 +37,18 @@ class Label(NamedTuple):
     file_rows: int
 
 
-def write_labels(path: Path, labels: Iterable[Label]) -> None:
-    """Replace the file. Whenever the program is killed, it holds the old labels or the new."""
+def write_labels(path: Path, labels: Iterable[Label], inputs: Inputs = ()) -> None:
+    """Replace the file. Whenever the program is killed, it holds the old labels or the new.
+
+    It is no more readable to others than the `inputs` that its texts come from.
+    """
     words = {True: "yes", False: "no", None: SKIP}
     rows = ([label.row, label.text, words[label.sarcastic], *label[3:]] for label in labels)
-    content = io.StringIO()
-    write_delimited(content, [COLUMNS, *rows], ",", verbatim=False)
-    save_whole(path, content.getvalue().encode("utf-8-sig", "backslashreplace"))
+    with (
+        replacing(path, inputs=inputs) as draft,
+        draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
+    ):
+        write_delimited(file, [COLUMNS, *rows], ",", verbatim=False)
 
 
 def read_labels(path: Path | str) -> list[Label]:

@@ -12,7 +12,7 @@ from deadpan.errors import DeadpanError
 BANDS = 5
 USUAL_ROWS = 100
 
-_LEAST_PROBABILITY = 0.005  # on texts unlike its own, a model is never as sure as it says
+_LEAST_PROBABILITY = 0.01  # on texts unlike its own, a model is never as sure as it says
 
 
 class Review:

@@ -57,7 +57,7 @@ def review(
     reading = open_table(
         input, text_column=text_column, format=format, encoding=encoding, sheet=sheet
     )
-    with reading as table, _held(output):
+    with reading as table, _held(output, input):
         say(*table.notes)
         column = text_column_of(table, text_column)
         probabilities, flagged = [], []
@@ -71,24 +71,24 @@ def review(
         wanted.update(sample.upcoming(rows - len(wanted)))
         texts = {n: cell_text(row[column]) for n, row in enumerate(table.rows(), 1) if n in wanted}
         require_texts(sample.labels, texts)
-        _ask(sample, texts, output)
+        _ask(sample, texts, output, input)
     _print_figures(sample.labels, flagged, threshold or ())
     if sample.labels:
         say(f"The labels are in {output}. Give them to deadpan report --labels, or train -i.")
 
 
 @contextmanager
-def _held(path: Path) -> Iterator[None]:
+def _held(path: Path, input: str) -> Iterator[None]:
     """Two reviews at once would overwrite each other's answers."""
     from filelock import FileLock, Timeout
 
     from deadpan.analysis.labels import COLUMNS, is_review
-    from deadpan.analysis.saving import require_writable
+    from deadpan.tables.destination import check_destination
     from deadpan.tables.reading import open_table
 
     if path.suffix.lower() != ".csv":
         raise DeadpanError(f"The labels are a CSV file. End the name {path} in .csv.")
-    require_writable(path)
+    check_destination(path, force=True, inputs=[input])
     if path.exists():
         with open_table(path) as table:
             if not is_review(table) or len(table.columns) > len(COLUMNS):
@@ -105,7 +105,7 @@ def _held(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _ask(sample: "Review", texts: Mapping[int, str], output: Path) -> None:
+def _ask(sample: "Review", texts: Mapping[int, str], output: Path, input: str) -> None:
     """Ask until every text has an answer. Each is on the disk before the next is shown."""
     from deadpan.analysis.labels import write_labels
 
@@ -121,7 +121,7 @@ def _ask(sample: "Review", texts: Mapping[int, str], output: Path) -> None:
             sample.undo()
         else:
             sample.answer(row, texts[row], _ANSWERS[key])
-        write_labels(output, sample.labels)
+        write_labels(output, sample.labels, [input])
 
 
 def _key() -> str:
@@ -129,8 +129,8 @@ def _key() -> str:
     typer.secho(_KEYS, dim=True)
     while True:
         try:
-            typed = typer.getchar() if sys.stdin.isatty() else input().strip()
-        except (EOFError, KeyboardInterrupt):
+            typed = typer.getchar() if sys.stdin.isatty() else next(sys.stdin).strip()
+        except (StopIteration, EOFError, KeyboardInterrupt):
             return "q"
         if (key := typed[:1].lower()) in (*_ANSWERS, "u", "q"):
             return key
