@@ -1,211 +1,220 @@
-import csv
 import re
 import tracemalloc
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 from deadpan import Detector
-from deadpan.analysis.report import breakdown as breakdowns
-from deadpan.analysis.report.breakdown import Breakdown
-from deadpan.analysis.report.tally import Share, Tally
+from deadpan.analysis.report import breakdown, tally
+from deadpan.analysis.report.excerpts import Excerpt
 from deadpan.analysis.report.writer import Report
-from deadpan.cli import app
 from deadpan.tables.table import Table
+from tests.analysis.commands import deadpan, flat, write_scored
 from tests.browser import MARKUP, chromium, overflows, set_screen, texts
 
 RATES = {"recall": 0.8, "false_flags": 0.06, "measured_on": "some tweets"}
-ROWS = [
-    ("2025-01-01", MARKUP, f"Lovely {MARKUP} #sarcasm"),
-    ("2025-01-01", MARKUP, "The parcel arrived on Tuesday."),
-    ("2025-01-03", "a\x01b", "Oh great, another delay #sarcasm"),
-    ("2025-01-03", "a\x01b", "Oh great, another delay #sarcasm"),
-    ("2025-01-04", "", "Please send the invoice."),
-    ("2025-01-05", "", ""),
-]
+REPORT = "report -i scored.csv -o report.html"
+SITUATIONS = ["losing my bag", "the lost bag", "another lost bag"]
 
 
-def detect(*arguments):
-    return CliRunner().invoke(app, ["detect", *map(str, arguments)], catch_exceptions=False)
+def jab(situation, cue="Thanks"):
+    verdict = flat(0.9, cue=cue, situation=situation, sentiment="negative")
+    return f"{cue} for {situation}", verdict
 
 
 @pytest.fixture
-def source(tmp_path):
-    with (tmp_path / "in.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([("day", "team", "text"), *ROWS])
-    return tmp_path / "in.csv"
+def scored():
+    """Four weeks of 40 texts. Complaints about bags grow from none to twelve, all in one team."""
+    rows = [("n/a", "Desk", "", flat(None, error="Empty."))]
+    for week in range(4):
+        for n in range(20):
+            day = date(2025, 3, 3) + timedelta(7 * week)
+            plain = f"Flight {week}{n} was fine", flat(0.01, sentiment="positive")
+            rows.append((day, MARKUP, *(jab(SITUATIONS[n % 3]) if n < 4 * week else plain)))
+            rows.append((day, "Desk", f"Gate {week}{n}?", flat(0.02, sentiment="neutral")))
+    write_scored("scored.csv", ["date", "team", "text"], rows)
+    return rows
 
 
-def flat(probability, **fields):
-    usual = {"effect": "cry", "reaction": None, "warnings": "", "error": None}
-    return {"probability": probability, "sarcastic": probability >= 0.5} | usual | fields
+def words_of(name):
+    page = re.sub(r"<style>.*</style>", "", Path(name).read_text(), flags=re.DOTALL)
+    return " ".join(re.sub("<[^>]*>", "", page).split())
 
 
-def split(cells):
-    breakdown = Breakdown("column")
-    for cell in cells:
-        breakdown.add(cell, True)
-    return breakdown
-
-
-def test_the_page_has_the_right_figures_and_keeps_markup_as_text(source, tmp_path):
-    pages = {by: tmp_path / f"{by}.html" for by in ("team", "day")}
-    for by, path in pages.items():
-        assert detect("-i", source, "--report", path, "--by", by, "--threshold", 1).stdout == ""
-        assert not re.search(r"<script|<link|<img|url\(|@import", path.read_text())
+def test_the_page_has_the_right_figures_and_keeps_markup_as_text(scored):
+    deadpan(f"{REPORT} --by date --by team")
+    assert not re.search(r"<script|<link|<img|url\(|@import", Path("report.html").read_text())
+    assert "sarcastic" not in words_of("report.html")
     with chromium() as browser:
         set_screen(browser, 360, 800)
-        browser.get(pages["team"].as_uri())
-        assert texts(browser, ".headline b") == ["60%"]
-        assert "too long: 1." in texts(browser, "#summary")[0]
-        assert texts(browser, "#breakdown td") == [
-            *("a\ufffdb", "2", "2", "100.0%"),
-            *(MARKUP, "2", "1", "50.0%"),
-            *("(empty)", "1", "0", "0.0%"),
+        browser.get(Path("report.html").resolve().as_uri())
+        assert texts(browser, ".headline b") == ["15%"]
+        assert "10.3% to 21.3%" in texts(browser, "#flagged")[0]
+        assert "not in English: 1." in texts(browser, "#summary")[0]
+        assert texts(browser, ".breakdown > table td:not(.bar)") == [
+            *(MARKUP, "80", "24", "30% (21.1% to 40.8%)"),
+            *("Desk", "80", "0", "0% (0% to 4.6%)"),
         ]
-        assert texts(browser, "blockquote") == [ROWS[0][2], ROWS[2][2]]
-        assert texts(browser, "mark") == ["#sarcasm"] * 2
-        assert Detector.load().detect(ROWS[2][2]).effect == texts(browser, "#situations td")[0]
+        assert texts(browser, ".breakdown .shares title")[::3] == [
+            "2025-03-03: 0 of 40",
+            "2025-03-24: 12 of 40",
+        ]
+        assert texts(browser, "#crossed h3") == [f"{MARKUP} rising", "Desk no clear change"]
+        name, count, _, trend = texts(browser, "#themes td")
+        assert ("bag" in name, count, trend) == (True, "24", "rising")
+        assert sorted(texts(browser, "#themes mark.situation")[1:]) == sorted(SITUATIONS)
+        assert texts(browser, "#sentiment td:nth-child(2)") == ["24", "80", "56"]
+        assert "24 of the 80 texts that sound positive" in texts(browser, "#sentiment .note")[0]
         assert not overflows(browser)
-
-        set_screen(browser, 1000, 800)
-        bars = browser.find_elements("css selector", "#breakdown .series rect")
-        _, half, whole = (bar.rect["width"] for bar in bars)
-        assert half == pytest.approx(whole / 2, rel=0.02)
         assert browser.execute_script("return window.ran") is None
 
-        browser.get(pages["day"].as_uri())
-        assert texts(browser, "#breakdown .dots title") == [
-            "2025-01-01: 1 of 2 flagged",
-            "2025-01-03: 2 of 2 flagged",
-            "2025-01-04: 0 of 1 flagged",
-        ]
+        dots = browser.find_elements("css selector", ".breakdown circle")
+        none, tenth, _, three_tenths = (dot.rect["y"] for dot in dots)
+        assert none - three_tenths == pytest.approx(3 * (none - tenth), rel=0.03)
+
+        def counts_shown():
+            cells = browser.find_elements("css selector", ".breakdown:has(svg) td")
+            return sum(cell.is_displayed() for cell in cells)
+
+        assert counts_shown() == 0
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        assert counts_shown() == 16
         assert browser.get_log("browser") == []
+
+
+def test_labels_add_the_true_rate_also_after_sorting_and_scoring_again(scored):
+    deadpan("review -i scored.csv -o labels.csv --rows 160", keys="y\n" * 40 + "n\n" * 120)
+    deadpan(f"{REPORT} --labels labels.csv")
+    assert "25% are sarcastic" in words_of("report.html")
+    assert "flatter" not in words_of("report.html")
+
+    again = [(*row[:3], flat(0.4) if row[2] else row[3]) for row in reversed(scored)]
+    write_scored("scored.csv", ["date", "team", "text"], again, delimiter=";")
+    deadpan(f"{REPORT} --labels labels.csv --force")
+    assert "25% are sarcastic" in words_of("report.html") and "flatter" in words_of("report.html")
+
+    write_scored("scored.csv", ["date", "team", "text"], scored[:99])
+    assert "other rows" in deadpan(f"{REPORT} --labels labels.csv --force", 2)
+
+
+def test_a_column_named_like_a_date_gives_trends_unasked_and_the_period_can_be_chosen(scored):
+    deadpan(f"{REPORT} --by team --period day")
+    assert "Share flagged by day rising" in words_of("report.html")
+
+
+def test_two_columns_of_groups_are_crossed():
+    rows = [(a, b, "hm", flat(0.9 if a + b == "ax" else 0.1)) for a in "ab" for b in "xy"]
+    write_scored("scored.csv", ["team", "channel", "text"], rows)
+    deadpan(f"{REPORT} --by team --by channel")
+    crossed = words_of("report.html").partition("by team and channel")[2]
+    assert re.findall(r"([xy])1([01])", crossed)[:4] == [*zip("xyxy", "1000", strict=True)]
+
+
+def test_a_guessed_order_of_day_and_month_names_its_option():
+    rows = [(f"01/0{n}/2024", "hm", flat(0.1)) for n in (1, 2, 3)]
+    write_scored("scored.csv", ["sent", "text"], rows)
+    assert "--date-order month-first" in deadpan(f"{REPORT} --by sent")
+    assert "by month" in words_of("report.html")
+    assert "--date" not in deadpan(f"{REPORT} --by sent --date-order month-first --force")
+    assert "by day" in words_of("report.html")
+
+
+@pytest.mark.parametrize("name", ["scored.csv", "scored.xlsx", "scored.parquet", "scored.jsonl"])
+def test_detect_gives_the_same_report_and_adds_what_it_knows_of_the_model(name):
+    lines = ["Oh great another delay", "=Lovely just lovely #sarcasm", "Send the invoice", ""]
+    Path("in.csv").write_text("team,text\n" + "".join(f"a,{line}\n" for line in lines))
+    deadpan(f"detect --model fast -i in.csv -o {name} --report direct.html --by team")
+    deadpan(f"report -i {name} -o later.html --by team")
+    direct, later = (words_of(f"{each}.html") for each in ("direct", "later"))
+    assert "2 of 3 scored" in later
+    for part in (r"Sarcasm in \S+", r" On model-labelled.*may differ\.", "Made by.*"):
+        direct, later = re.sub(part, "", direct), re.sub(part, "", later)
+    assert direct == later
 
 
 @pytest.mark.parametrize(
     ("rates", "options", "probability", "words"),
     [
-        (None, {}, 0.9, "error rates are unknown. Check"),
-        (RATES, {}, 0.9, "On some tweets, this model found 80% of the sarcastic texts and wrongly"),
+        (None, {}, 0.9, "model's error rates are unknown"),
+        (RATES, {}, 0.9, "On some tweets, this model found 80% of the sarcasm and wrongly"),
         (RATES, {}, 0.9, "would still show about 6%. On your"),
         (RATES, {}, 0.1, "could be false flags alone"),
         (RATES, {"threshold": 0.123}, 0.9, "At this report's settings its error rates are unknown"),
         (RATES, {"base_rate": 0.1}, 0.9, "At this report's settings its error rates are unknown"),
     ],
 )
-def test_the_note_on_error_rates(tmp_path, rates, options, probability, words):
+def test_the_note_on_error_rates(rates, options, probability, words):
     detector = Detector.load("fast")
-    detector.manifest.pop("error_rates", None)
-    detector.manifest.update({"error_rates": rates} if rates else {})
-    options = {"by": None, "threshold": None, "base_rate": None} | options
-    report = Report(tmp_path / "r.html", detector, **options)
+    detector.manifest["error_rates"] = rates
+    report = Report(detector=detector, **options)
     report.watch(Table.of_texts([]), 0)(["Sure."], flat(probability))
-    report.write()
-    assert words in " ".join((tmp_path / "r.html").read_text().split())
+    assert words in " ".join(report.html().split())
 
 
-def test_wrong_calls_are_refused_before_any_work(source, tmp_path):
-    old, new = tmp_path / "old.html", tmp_path / "new.html"
-    old.write_text("mine")
-    for arguments, words in [
-        (["--by", "team"], "Add --report"),
-        (["--report", new, "--by", "tema"], "no column 'tema'"),
-        (["--report", old], "--force"),
-        (["--report", source, "--force"], "in .html"),
-        (["--report", old, "--force", "-i", old], "also the input"),
-        (["--report", tmp_path / "no" / "r.html"], "Cannot write"),
+def test_wrong_calls_are_refused_and_change_nothing(scored):
+    Path("old.html").write_text("mine")
+    Path("plain.csv").write_text("text\nhello\n")
+    write_scored("odd.csv", ["text"], [("hm", flat(0.5) | {"probability": "high"})])
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    detect = "detect --model fast -i plain.csv -o out.csv"
+    for command, words in [
+        (f"{detect} --by text", "Add --report"),
+        (f"{detect} --report new.html --by tema", "no column 'tema'"),
+        (f"{detect} --report old.html", "--force"),
+        (f"{detect} --report no/new.html", "Cannot write"),
+        ("report -i scored.csv -o new.pdf", "in .html"),
+        ("report -i old.html -o old.html --force", "is the input"),
+        ("report -i plain.csv -o new.html", "Score it first"),
+        ("report -i odd.csv -o new.html", "Row 1 of odd.csv has the probability 'high'"),
+        (f"{REPORT} --by date --by team --by text", "two columns at most"),
+        (f"{REPORT} --labels plain.csv", "not a review's labels"),
     ]:
-        result = detect("--model", "fast", "-i", source, "-o", tmp_path / "out.csv", *arguments)
-        assert (result.exit_code, words in result.stderr) == (2, True)
-    assert sorted(tmp_path.iterdir()) == [source, old]
-    assert old.read_text() == "mine"
+        assert words in deadpan(command, 2)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_a_report_comes_beside_an_output_and_the_same_each_time(source, tmp_path):
-    usual = "--model", "fast", "-i", source, "--by", "day", "--report"
-    detect(*usual, tmp_path / "a.html", "-o", tmp_path / "out.csv")
-    assert len(detect(*usual, tmp_path / "b.html", "--json").stdout.splitlines()) == len(ROWS)
-    assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
-    assert (tmp_path / "out.csv").exists()
+@pytest.mark.parametrize(("probability", "words"), [(None, "No text could"), (0, "0 of 1 scored")])
+def test_a_report_with_nothing_to_show(probability, words):
+    write_scored("scored.csv", ["date", "text"], [("2025-01-01", "a\x01b", flat(probability))])
+    deadpan(f"{REPORT} --by text --by date")
+    assert words in words_of("report.html")
 
 
-@pytest.mark.parametrize(("text", "words"), [("", "No text could"), ("@a", "0 of 1 scored")])
-def test_a_report_with_nothing_to_show(tmp_path, text, words):
-    detect("--model", "fast", text, "--report", tmp_path / "r.html", "--by", "text")
-    assert words in (tmp_path / "r.html").read_text()
-
-
-@pytest.mark.parametrize(
-    ("cells", "unit", "first", "last", "order"),
-    [
-        (["2025-03-04T23:30:00-05:00", "2025/03/06", ""], "day", "2025-03-04", "2025-03-06", None),
-        (["04/03/2025", "13/03/2025 10:00"], "day", "2025-03-04", "2025-03-13", "day first"),
-        (["3/4/25", "3/13/25"], "day", "2025-03-04", "2025-03-13", "month first"),
-        (["03/01/2025", "03/09/2025"], "day", "2025-03-01", "2025-03-09", "month first"),
-        (["1.3.2025", "9.3.2025"], "day", "2025-03-01", "2025-03-09", "day first"),
-        (
-            ["Wed Jan 01 20:19:24 +0000 2025", "4 May 2025"],
-            "week",
-            "2024-12-30",
-            "2025-04-28",
-            None,
-        ),
-        (["2025-01", "Feb 2025"], "month", "2025-01", "2025-02", None),
-        (["2001-05-05", "2025-05-05"], "year", "2001", "2025", None),
-    ],
-)
-def test_dates_are_told_and_grouped(cells, unit, first, last, order):
-    breakdown = split(cells)
-    found, periods = breakdown.periods()
-    assert (found, periods[0][0], periods[-1][0], breakdown.order) == (unit, first, last, order)
-    assert breakdown.undated == cells.count("")
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [["1", "5"], ["2024", "2025"], ["May", "June"], ["1.2.10"], ["2025-01-01", "north"], [""]],
-)
-def test_other_columns_are_not_dates(cells):
-    assert split(cells).periods() is None
-
-
-@settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.lists(st.text() | st.dates(date(2020, 1, 1), date(2026, 1, 1)).map(str), max_size=40))
-def test_every_row_is_counted_once(cells):
-    breakdown = split(cells)
-    assert sum(share.scored for _, share in breakdown.groups()) == len(cells)
-    if dated := breakdown.periods():
-        assert sum(share.scored for _, share in dated[1]) + breakdown.undated == len(cells)
+def test_an_excerpt_is_cut_between_words():
+    text = f"{'before ' * 50}Lovely, a flat tyre{' afterwards' * 50}"
+    parts = Excerpt.of(text, flat(0.9, cue="Lovely", situation="a flat tyre")).parts
+    assert [part for part in parts if part[1]] == [("Lovely", "cue"), ("a flat tyre", "situation")]
+    quoted = "".join(words for words, _ in parts)
+    assert re.fullmatch(r"…(before ){3,9}Lovely, a flat tyre( afterwards){3,9}…", quoted)
 
 
 def test_the_strongest_texts_are_distinct_and_in_order():
-    tally = Tally()
+    counts = tally.Tally()
     for n in [*range(101), 100, 99]:
-        tally.add(f"text {n}", flat(n / 100))
-    assert tally.strongest() == [f"text {n}" for n in range(100, 80, -1)]
-    assert (tally.total, tally.bars[-1], tally.bars[0]) == (
-        Share(103, 53),
-        Share(8, 8),
-        Share(5, 0),
-    )
-    assert (tally.effects, tally.reactions) == ({"cry": 53}, {})
+        counts.add(f"text {n}", flat(n / 100))
+    strongest = [excerpt.parts[0][0] for excerpt in counts.strongest()]
+    assert strongest == [f"text {n}" for n in range(100, 80, -1)]
+    assert [(it.count, it.total) for it in (counts.total, *counts.bars[::19])] == [
+        (53, 103),
+        (0, 5),
+        (8, 8),
+    ]
 
 
-def test_memory_stops_growing(monkeypatch):
-    monkeypatch.setattr(breakdowns, "GROUPS_COUNTED", 100)
-    tally, names, days = Tally(), Breakdown("name"), Breakdown("day")
-    sizes = []
+def test_memory_stops_growing_and_counts_are_scaled_up(monkeypatch):
+    monkeypatch.setattr(breakdown, "GROUPS_COUNTED", 100)
+    monkeypatch.setattr(tally, "FLAGGED_KEPT", 50)
+    report, sizes = Report(by=["name", "day"]), []
+    count = report.watch(Table("t", ["name", "day", "text"], list, 0), 2)
     tracemalloc.start()
-    for n in range(15_000):
-        tally.add(f"text {n}", flat(n % 100 / 100))
-        names.add(f"customer {n}", True)
-        days.add(str(date(2025, 1, 1) + timedelta(n % 50)), True)
-        if n in (9_999, 14_999):
+    for n in range(6000):
+        text, verdict = jab("the lost bag")
+        count([f"customer {n}", date(2025, 1, 1) + timedelta(n % 50), text], verdict)
+        if n in (4499, 5999):
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 30_000
-    assert names.groups()[-1] == ("(all others)", Share(14_980, 14_980))
+    page = report.html()
+    assert "<td>lost bag</td><td>6,000</td>" in page and "6,000 of the 6,000 texts" in page
+    assert "<td>(all others)</td><td>5,980</td>" in page

@@ -1,6 +1,6 @@
 """A table that `detect` wrote, read back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from deadpan.detection.columns import PREFIX, VERDICT_COLUMNS
@@ -12,10 +12,10 @@ from deadpan.tables.table import Row, Table, named
 VERDICT, PROBABILITY = PREFIX + "sarcastic", PREFIX + "probability"
 
 
-def text_column_of(table: Table, name: str | None) -> int:
-    """The column that was scored. A table that had only one needs no name for it."""
-    own = [index for index, column in enumerate(table.columns) if not column.startswith(PREFIX)]
-    return own[0] if name is None and len(own) == 1 else table.text_column(name)
+def text_column_of(table: Table, name: str | None, besides: Sequence[int] = ()) -> int:
+    """The column that was scored, which is none of the results."""
+    results = [index for index, column in enumerate(table.columns) if column.startswith(PREFIX)]
+    return table.text_column(name, besides=[*besides, *results])
 
 
 def scored_rows(table: Table) -> Iterator[tuple[Row, dict[str, Any]]]:

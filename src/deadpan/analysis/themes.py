@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _ALIKE = 0.3  # the mean cosine from which two groups join
 _BELONGS = 0.45  # the cosine between a subject and its theme's centre
 _FITS = 0.3  # the cosine between that centre and a name that under half of the members use
 _COMMON_GROUND = 0.5  # how much of what all the subjects share, such as the product, is set aside
+_WEIGHT_OF_USE, _RUNNER_UP = 0.35, 0.65  # in a name's score, and the least for a second phrase
 _LONGEST_NAME, _NAMES_TRIED, _MEMBERS_READ = 3, 60, 200
 _ENDING = re.compile(r"(?<=\w\w)(?:ing|ed|es|e|s)$")
 _NEGATIONS = {"no", "not", "never", "can't", "cannot", "won't", "doesn't", "don't"}
@@ -45,27 +47,39 @@ def subject_of(text: str, flat: Mapping[str, Any]) -> str:
 
 def find_themes(subjects: Sequence[str]) -> list[Theme]:
     """The largest themes, largest first. A subject that is like few others is in none."""
-    words = [tuple(forms_of(subject)) for subject in subjects]
-    places = [place for place, each in enumerate(words) if any(map(_says_something, each))]
-    if len(places) < _FEWEST_MEMBERS:
+    forms = (tuple(forms_of(subject)) for subject in subjects)
+    meaningful = {n: words for n, words in enumerate(forms) if any(map(_says_something, words))}
+    if len(meaningful) < _FEWEST_MEMBERS:
         return []
-    plain = _embedded([words[place] for place in places])
+    places, words = list(meaningful), list(meaningful.values())
+    plain = _embedded(words)
     common = _COMMON_GROUND * plain.mean(0)
     vectors = _unit(plain - common)
+    named: dict[str, list[int]] = {}
+    for centre, group in _groups(vectors):
+        phrases = _naming_phrases([words[n] for n in group], centre, common)
+        stems = set(_stems(tuple(filter(_says_something, chain(*phrases)))))
+        by_name = [n for n in group if stems.intersection(_stems(words[n]))]
+        # In a small group, a stray member would pass by the pull that it has on the centre itself.
+        rest, total = sorted(set(group) - set(by_name)), vectors[group].sum(0)
+        by_meaning = [n for n in rest if vectors[n] @ _unit(total - vectors[n]) >= _BELONGS]
+        if phrases and len(by_name + by_meaning) >= _FEWEST_MEMBERS:
+            name = ", ".join(map(" ".join, phrases))
+            named.setdefault(name, []).extend(places[n] for n in by_name + by_meaning)
+    return sorted(map(Theme._make, named.items()), key=lambda t: -len(t.members))[:MOST_THEMES]
+
+
+def _groups(vectors: Vectors) -> Iterator[tuple[Vectors, list[int]]]:
+    """Each centre with the subjects that are nearest to it, the most typical first."""
     centres = _centres(vectors[:: 1 + len(vectors) // _MOST_SEARCHED])
     if not len(centres):
-        return []
+        return
     likeness = vectors @ centres.T
     nearest = np.where(likeness.max(1) >= _BELONGS, likeness.argmax(1), -1)
-    named: dict[str, list[int]] = {}
     for index, centre in enumerate(centres):
         typical_first = (-likeness[:, index]).argsort(kind="stable")
-        members = [places[n] for n in typical_first if nearest[n] == index]
-        if len(members) >= _FEWEST_MEMBERS:
-            name = _name([words[member] for member in members], centre, common)
-            named.setdefault(name, []).extend(members)
-    themes = [Theme(name, members) for name, members in named.items() if name]
-    return sorted(themes, key=lambda theme: -len(theme.members))[:MOST_THEMES]
+        if len(group := typical_first[nearest[typical_first] == index]) >= _FEWEST_MEMBERS:
+            yield centre, group.tolist()
 
 
 def _centres(vectors: Vectors) -> Vectors:
@@ -85,10 +99,10 @@ def _centres(vectors: Vectors) -> Vectors:
         means, sizes = np.delete(means, joined, 0), np.delete(sizes, joined)
 
 
-def _name(members: Sequence[Words], centre: Vectors, common: Vectors) -> str:
+def _naming_phrases(members: Sequence[Words], centre: Vectors, common: Vectors) -> list[Words]:
     """One or two phrases that are near the centre, and that many of the members use.
 
-    It is empty if they share none: such a group is too loose to be a theme.
+    There is none if they share none: such a group is too loose to be a theme.
     """
     read = members[:: 1 + len(members) // _MEMBERS_READ]
     uses = Counter(stems for words in read for stems in set(map(_stems, _phrases(words))))
@@ -98,15 +112,15 @@ def _name(members: Sequence[Words], centre: Vectors, common: Vectors) -> str:
     shared = (stems for stems in spellings if uses[stems] > 1)
     tried = sorted(shared, key=lambda stems: -uses[stems])[:_NAMES_TRIED]
     if not tried:
-        return ""
+        return []
     nearness = _unit(_embedded([spellings[stems] for stems in tried]) - common) @ centre
     shares = np.array([uses[stems] / len(read) for stems in tried])
     lengths = np.array([len(stems) for stems in tried])  # a phrase says more, though fewer use it
-    scores = np.maximum(nearness, 0.1) * (shares * lengths**2) ** 0.35
-    fitting = ((nearness >= _FITS) | (shares >= 0.5)) & (scores >= 0.65 * scores.max())
+    scores = np.maximum(nearness, 0.1) * (shares * lengths**2) ** _WEIGHT_OF_USE
+    fitting = ((nearness >= _FITS) | (shares >= 0.5)) & (scores >= _RUNNER_UP * scores.max())
     ranked = [tried[n] for n in (-scores).argsort() if fitting[n]]
     names = ranked[:1] + [stems for stems in ranked if set(stems).isdisjoint(ranked[0])]
-    return ", ".join(" ".join(spellings[stems]) for stems in names[:2])
+    return [spellings[stems] for stems in names[:2]]
 
 
 def _stems(phrase: Words) -> Words:

@@ -10,7 +10,18 @@ import typer
 from typer.core import TyperGroup
 
 from deadpan import __version__
-from deadpan.cli import data, detect, evaluate, infer, reply, reproduce, serve, train
+from deadpan.cli import (
+    data,
+    detect,
+    evaluate,
+    infer,
+    reply,
+    report,
+    reproduce,
+    review,
+    serve,
+    train,
+)
 from deadpan.cli.terminal import say
 from deadpan.errors import DeadpanError
 
@@ -43,6 +54,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 app.command()(detect.detect)
+app.command()(review.review)
+app.command()(report.report)
 app.command()(reply.reply)
 app.command()(infer.infer)
 app.add_typer(reproduce.app, name="reproduce")
@@ -84,7 +97,7 @@ def main() -> None:
 
 def _describe(error: OSError) -> str:
     place = f"{error.filename}: " if error.filename else ""
-    fix = " Free some space." * (error.errno in (errno.ENOSPC, errno.EDQUOT))
+    fix = " Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
     return f"{place}{error.strerror or error}.{fix}"
 
 

@@ -69,7 +69,7 @@ def detect(
     settings = {"--model": detector.fingerprint, "--threshold": threshold, "--base-rate": base_rate}
     page = None
     if report:
-        from deadpan.analysis.report.writer import Report
+        from deadpan.cli.report import Report
 
         page = Report(report, detector, by=by, threshold=threshold, base_rate=base_rate)
         page.check_path(taken=[*(input or ()), output], force=force)

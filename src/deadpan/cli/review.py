@@ -103,6 +103,7 @@ def _held(path: Path, input: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
 
 
 def _ask(sample: "Review", texts: Mapping[int, str], output: Path, input: str) -> None:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from deadpan.cli import options
-from deadpan.cli.terminal import say
+from deadpan.cli.terminal import progress, say
 from deadpan.errors import DeadpanError, require_extra
+from deadpan.tables.destination import restrict
 
 if TYPE_CHECKING:
     from deadpan.evaluation.datasets import Example
     from deadpan.training.job import Scores
+    from deadpan.training.labelled import LabelledText
 
 TRAINING_MODULES = ("torch", "transformers", "onnx", "spacy", "sklearn")
 
@@ -43,7 +45,15 @@ def train(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")
     ],
-    input: options.Input = None,
+    input: options.Inputs = None,
+    full: Annotated[
+        bool,
+        typer.Option(
+            "--full",
+            help="Fine-tune the network, not just its last layer. Needs the train extra. "
+            "--dev, --epochs, --patience and --commonsense imply it.",
+        ),
+    ] = False,
     dataset: Annotated[
         str | None, option("NAME", "Train afresh on semeval18, isarcasmeval, ghosh or iac-v2.")
     ] = None,
@@ -51,7 +61,7 @@ def train(
         str | None, option("FILE", "Rows to stop and calibrate on, in place of a fifth of -i.")
     ] = None,
     base: Annotated[
-        str | None, option("NAME|DIR", "The model to fine-tune: default, fast or a folder.")
+        str | None, option("NAME|DIR", "The model to start from: default, fast or a folder.")
     ] = None,
     architecture: Annotated[
         str | None,
@@ -92,28 +102,36 @@ def train(
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
 ) -> None:
-    """Fine-tune the detector on your own labels, or train one of the paper's architectures."""
-    if (input is None) == (dataset is None):
+    """Teach the detector from your own labels, or train one of the paper's architectures."""
+    if (not input) == (dataset is None):
         raise DeadpanError("Give either -i FILE, with texts and labels, or --dataset NAME.")
-    if dataset and any((dev, text_column, label_column, format, encoding, sheet)):
+    reading = {"format": format, "encoding": encoding, "sheet": sheet, "header_row": header_row}
+    if dataset and (dev or text_column or label_column or set(reading.values()) != {None}):
         raise DeadpanError("--dataset has its own dev split and columns. Leave out file options.")
+    design = architecture, encoder, vectors, commonsense, no_result, no_reaction, no_masking, layers
+    if input and not any((full, dev, epochs, patience, *design)):
+        name, rows = _read(input, text_column, label_column, reading)
+        _refit(rows, name, output, base or "default", seed, force)
+        restrict(output, input)
+        return
     require_extra("train", *TRAINING_MODULES)
     from deadpan.evaluation.datasets import load_dataset
     from deadpan.training.examples import split
 
-    if input is None:
+    if not input:
         if base:
             raise DeadpanError("--base may have seen the benchmark. Leave it out, to train afresh.")
         architecture = architecture or "sd-aprr-contextual"
         name, data = str(dataset), load_dataset(str(dataset))
     else:  # read before PyTorch is imported, so that a bad file is refused at once
-        reading = {"format": format, "encoding": encoding, "sheet": sheet}
-        rows = _read(input, text_column, label_column, reading)
-        held_out = None if dev is None else _read(dev, text_column, label_column, reading)
-        name, data = Path(input).name, split(rows, held_out, seed, say)
+        name, rows = _read(input, text_column, label_column, reading)
+        held_out = _usable(*_read([dev], text_column, label_column, reading)) if dev else None
+        data = split(_usable(name, rows), held_out, seed, say)
 
-    from deadpan.training.job import check_output, train_model
+    from deadpan.training.job import train_model
+    from deadpan.training.output import check_output
     from deadpan.training.settings import Settings
 
     settings = Settings(
@@ -126,6 +144,7 @@ def train(
     except KeyboardInterrupt as error:
         error.add_note("Run the same command to go on.")
         raise
+    restrict(output, input or ())
     print(_table(scores, {"dev": len(data.dev), "test": len(data.test)}))
     if scores["after"]["dev"]["roc_auc"]["low"] <= 0.5:
         say("On the dev rows this model is not clearly better than chance. Label more texts.")
@@ -135,17 +154,36 @@ def train(
     )
 
 
+def _refit(
+    rows: "list[LabelledText]", name: str, output: Path, base: str, seed: int, force: bool
+) -> None:
+    from deadpan.training.output import check_output
+    from deadpan.training.refit import refit
+
+    check_output(output, force=force)
+    with progress(len(rows), 0, wanted=True) as advance:
+        result = refit(rows, output, base, name=name, seed=seed, report=say, on_text=advance)
+    print(result.summary())
+    what = "the new model" if result.improved else "a copy of the old model"
+    say(f"Wrote {what} to {output}. Use it with: deadpan detect --model {output} TEXT")
+
+
 def _read(
-    path: str, text_column: str | None, label_column: str | None, reading: Mapping[str, Any]
-) -> "list[Example]":
-    from deadpan.evaluation.labels import labelled_rows
+    paths: list[str], text_column: str | None, label_column: str | None, reading: Mapping[str, Any]
+) -> "tuple[str, list[LabelledText]]":
     from deadpan.tables.reading import open_table
+    from deadpan.training.labelled import labelled_texts
+
+    with open_table(paths, text_column=text_column, **reading) as table:
+        rows = labelled_texts(table, text_column, label_column, say)
+        say(*table.notes)
+        return Path(table.name).name, rows
+
+
+def _usable(name: str, rows: "list[LabelledText]") -> "list[Example]":
     from deadpan.training.examples import usable_examples
 
-    with open_table(path, text_column=text_column, **reading) as table:
-        say(*table.notes)
-        rows = labelled_rows(table, text_column, label_column)
-        return usable_examples(((text, label) for _, text, label in rows), table.name, say)
+    return usable_examples((row[:2] for row in rows), name, say)
 
 
 def _table(scores: "Mapping[str, Scores]", sizes: Mapping[str, int]) -> str:

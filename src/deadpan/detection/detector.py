@@ -18,6 +18,9 @@ BUNDLED_DETECTORS = {"default": "default", "fast": "fast", "screened": "default"
 class Detector:
     """Finds sarcasm in English text and says why. Thread-safe.
 
+    It can be pickled, for multiprocessing or joblib. The pickle names the model's folder and holds
+    no weights.
+
     Attributes:
         threshold: the probability from which a text is flagged, unless a call gives its own.
         fingerprint: a short hash that differs between models that could answer differently.

@@ -34,7 +34,8 @@ def explain(
     sentence = "It reads as sarcastic" if sarcastic else "It reads as sincere"
     if sarcastic and (cues := _cues(evidence)):
         sentence += f", above all because of {' and '.join(cues)}"
-    situation = [f"may {effect}"] * bool(effect) + [f"probably feels {reaction}"] * bool(reaction)
+    halves = ("may", effect), ("probably feels", reaction)
+    situation = [f"{verb} {phrase}" for verb, phrase in halves if phrase]
     if situation:
         sentence += f"; the writer {' and '.join(situation)}"
     return sentence + "."

@@ -1,9 +1,12 @@
 """One model's verdicts: from texts as given to calibrated, explained records."""
 
 import math
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
+
+from cachetools import LRUCache, cached
 
 from deadpan.detection.cache import NetworkOutputs, OutputCache
 from deadpan.detection.explanation import explain, explain_tone
@@ -43,9 +46,14 @@ class Judge:
 
     def __init__(self, folder: ModelFolder, network: bytes | None = None) -> None:
         """`network` stands in for the folder's own."""
+        self._folder = folder
         self.manifest = folder.checked(DetectorManifest)
         self._reader = _reader_of(folder, network)
         self._cache = OutputCache(self._reader.read_many)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A session cannot be pickled, so the other process opens the folder itself."""
+        return _reopened, (self._folder,)
 
     def verdicts(
         self, turns: Iterable[Turn], threshold: float, base_rate: float | None
@@ -110,7 +118,8 @@ class Judge:
                 parts = [passage, *sentences(text.message.layout, passage)]
                 closer = self._cache.read(map(text.excerpt, parts))
                 passage, output = _most_sarcastic(text, parts, closer)
-            odds -= calibration.length_penalty * head_start(len(text.windows))
+            tries = math.sqrt(math.log(len(text.windows)))  # how the largest of n scores grows
+            odds -= calibration.length_penalty * tries
         probability = round(sigmoid(odds + calibration.slope * output.logit), _DIGITS)
         sarcastic = probability >= threshold
         evidence = None
@@ -181,11 +190,6 @@ class Judge:
         return replace(verdict, sentiment=meant, cue=cue, situation=situation)
 
 
-def head_start(passages: int) -> float:
-    """How the largest of so many scores grows by chance alone."""
-    return math.sqrt(math.log(passages))
-
-
 def logit(probability: float) -> float:
     """The log-odds."""
     return math.log(probability / (1 - probability))
@@ -194,6 +198,12 @@ def logit(probability: float) -> float:
 def sigmoid(odds: float) -> float:
     """The probability, from log-odds of any size."""
     return 1 / (1 + math.exp(min(-odds, 700)))
+
+
+@cached(LRUCache(2), key=lambda folder: folder.fingerprint, lock=threading.Lock())
+def _reopened(folder: ModelFolder) -> Judge:
+    """A pool of processes sends the detector anew with every task."""
+    return Judge(folder)
 
 
 def _reader_of(folder: ModelFolder, network: bytes | None) -> "Reader | TorchReader":

@@ -55,6 +55,11 @@ class ModelFolder:
             raise DeadpanError(f"{path} holds a {its_kind} model. Give a {kind} model here.")
         return cls(path, manifest)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """On another machine, the bundled models lie elsewhere."""
+        bundled = self.path.parent == BUNDLED
+        return _at, (self.path.name if bundled else self.path.resolve(), self.manifest)
+
     def checked(self, kind: type[M]) -> M:
         """The manifest as one of the types in `models.manifest`."""
         try:
@@ -90,6 +95,10 @@ def write_folder(path: Path, manifest: Mapping[str, Any], files: Mapping[str, by
 def write_manifest(path: Path, manifest: Mapping[str, Any]) -> None:
     """Replace the manifest of the folder at `path`."""
     (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+
+def _at(place: str | Path, manifest: dict[str, Any]) -> ModelFolder:
+    return ModelFolder(place if isinstance(place, Path) else BUNDLED / place, manifest)
 
 
 def _sha256(content: bytes) -> str:

@@ -1,5 +1,7 @@
 """Reading and changing the last layer of an ONNX detector, without the `onnx` package."""
 
+from typing import NamedTuple
+
 import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from numpy.typing import NDArray
@@ -28,12 +30,22 @@ def with_features(network: bytes) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def with_weights_moved(network: bytes, change: NDArray[np.float64]) -> bytes:
-    """The network, with `change` added to its last layer's weights, which are stored in float."""
-    model = _Model.FromString(network)
-    stored = next(each for each in model.graph.initializer if each.name == _WEIGHTS)
-    stored.raw_data = (np.frombuffer(stored.raw_data, "<f4") + change).astype("<f4").tobytes()
-    return bytes(model.SerializeToString())
+class LastLayer(NamedTuple):
+    """A new logit: `keep` times the old one, plus `weights` times the features, plus `bias`."""
+
+    keep: float
+    weights: NDArray[np.float64]
+    bias: float
+
+    def written_into(self, network: bytes) -> bytes:
+        """The network that gives this logit. Its last layer, and its graph's, are in float."""
+        model = _Model.FromString(network)
+        added = {_WEIGHTS: self.weights, "classifier.bias": self.bias}
+        for stored in model.graph.initializer:
+            if stored.name.removeprefix("graph.") in added:
+                new = self.keep * np.frombuffer(stored.raw_data, "<f4") + added.get(stored.name, 0)
+                stored.raw_data = new.astype("<f4").tobytes()
+        return bytes(model.SerializeToString())
 
 
 def _schema() -> descriptor_pool.DescriptorPool:

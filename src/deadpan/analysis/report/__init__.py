@@ -1,1 +1,1 @@
-"""`deadpan detect --report`: a table's verdicts summed up in one self-contained page."""
+"""A scored table summed up in one self-contained page."""

@@ -1,123 +1,102 @@
-"""The share flagged by the `--by` column: for each of its values or, for dates, over time."""
+"""The share flagged by a column: for each of its values or, for dates, over time."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import date, datetime, timedelta
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from dateutil.parser import parse
-
-from deadpan.analysis.report.tally import Share
+from deadpan.analysis.report import dates
+from deadpan.analysis.report.dates import Calendar, DateOrder, Period, WrittenDate
+from deadpan.analysis.shares import Share
 
 GROUPS_COUNTED = 10_000
-GROUPS_SHOWN = 20
-_LONGEST_NAME = 200
-_MOST_PERIODS = 62
-_DATED_SHARE = 0.9
-_YEARS = range(1900, 2101)  # outside them, a date is a placeholder such as 9999-12-31
-_YEAR_LAST = re.compile(r"(\d\d?)(?:[/-](\d\d?)[/-]\d\d|\.(\d\d?)\.\d{4})")
-_YEAR_FIRST_OR_NAMED_MONTH = re.compile(
-    r"^\d{4}[/.-]\d\d?\b|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec).*\d\d", re.IGNORECASE
-)
-# Each unit's first day, given any day in it, and how that is written.
-_UNITS: dict[str, tuple[Callable[[date], date], str]] = {
-    "day": (lambda day: day, "%Y-%m-%d"),
-    "week": (lambda day: day - timedelta(day.weekday()), "%Y-%m-%d"),
-    "month": (lambda day: day.replace(day=1), "%Y-%m"),
-    "year": (lambda day: day.replace(month=1, day=1), "%Y"),
-}
+_LONGEST_NAME = 300
+_DATED_SHARE = 0.5
+
+Key = WrittenDate | str | None
+"""What a cell is counted under: its date, its folded name, or None past `GROUPS_COUNTED` names."""
+
+
+class Split(NamedTuple):
+    """A column's groups or periods in the order shown, and the place of each key among them.
+
+    `period` is None for groups. A timeline has no place for a key that is not among its dates.
+    """
+
+    column: str
+    period: Period | None
+    names: list[str]
+    places: dict[Key, int]
+
+    def shares(self, counts: Mapping[Key, Share]) -> list[Share]:
+        """The counts, added up for each name."""
+        shares = [Share() for _ in self.names]
+        for key, share in counts.items():
+            if key in self.places:
+                shares[self.places[key]].add(share.count, share.total)
+        return shares
 
 
 class Breakdown:
-    """Counts every cell as a name and as a date. Only the whole column tells which it was."""
+    """Counts one column's cells. Only the whole column tells whether it held groups or dates."""
 
-    def __init__(self, column: str) -> None:
-        self.column = column
-        self.uncounted = Share()
-        self._scored = self._filled = 0
-        self._groups: defaultdict[str, Share] = defaultdict(Share)
-        self._day_first: defaultdict[date, Share] = defaultdict(Share)
-        self._month_first: defaultdict[date, Share] = defaultdict(Share)
+    def __init__(self, column: str, order: DateOrder | None = None) -> None:
+        self.column, self._order = column, order
+        self.counts: defaultdict[Key, Share] = defaultdict(Share)
+        self._spellings: defaultdict[Key, Counter[str]] = defaultdict(Counter)
 
-    def add(self, cell: str, flagged: bool) -> None:
+    def add(self, cell: str, flagged: bool) -> Key:
         """Count one scored row."""
-        name = cell.strip()[:_LONGEST_NAME]
-        self._scored += 1
-        self._filled += bool(name)
-        room = name in self._groups or len(self._groups) < GROUPS_COUNTED
-        (self._groups[name] if room else self.uncounted).add(flagged)
-        for days, day in zip((self._day_first, self._month_first), _readings(name), strict=True):
-            if day:
-                days[day].add(flagged)
+        name = " ".join(cell.split())
+        key: Key = dates.written_date(name) or name.casefold()
+        if isinstance(key, str) and key not in self.counts and len(self.counts) >= GROUPS_COUNTED:
+            key = None
+        self.counts[key].add(flagged)
+        if isinstance(key, str) or key not in self._spellings:
+            self._spellings[key][name] += 1
+        return key
 
-    def groups(self) -> list[tuple[str, Share]]:
+    def groups(self, most: int) -> Split:
         """The largest groups by falling share, then all the others as one."""
-        ranked = sorted(self._groups.items(), key=lambda group: -group[1].scored)
-        shown = sorted(ranked[:GROUPS_SHOWN], key=lambda group: -group[1].value)
-        others = Share(self.uncounted.scored, self.uncounted.flagged)
-        for _, share in ranked[GROUPS_SHOWN:]:
-            others.add(share.flagged, share.scored)
-        named = [(name or "(empty)", share) for name, share in shown]
-        return named + [("(all others)", others)] * bool(others.scored)
+        named = (key for key in self.counts if key is not None)
+        largest = sorted(named, key=lambda key: -self.counts[key].total)[:most]
+        shown = sorted(largest, key=lambda key: -self.counts[key].value)
+        names = [_shortened(self._spellings[key].most_common(1)[0][0]) for key in shown]
+        if len(shown) < len(self.counts):
+            names.append("(all others)")
+        places = dict.fromkeys(self.counts, len(shown)) | {key: n for n, key in enumerate(shown)}
+        return Split(self.column, None, names, places)
 
-    def periods(self) -> tuple[str, list[tuple[str, Share]]] | None:
-        """The unit of time and every period from first to last, if most cells are dates."""
-        days = self._days()
-        if not days or _size(days) < _DATED_SHARE * self._filled:
+    def timeline(self, most: int, period: Period | None = None) -> Split | None:
+        """Every period from first to last, if over half of the filled cells are dates."""
+        cells, order = self._dates(), self.date_order()[0]
+        counts = dates.days_of(cells, order)
+        days = dates.usual_days(counts)
+        filled = sum(share.total for key, share in self.counts.items() if key != "")
+        if not days or sum(cells.values()) <= _DATED_SHARE * filled:
             return None
-        first, last = min(days), max(days)
-        calendar = [first + timedelta(step) for step in range((last - first).days + 1)]
-        monthly = len(days) > 1 and all(day.day == 1 for day in days)
-        for unit in list(_UNITS)[2 * monthly :]:
-            start, spelling = _UNITS[unit]
-            shares = {period: Share() for period in dict.fromkeys(map(start, calendar))}
-            if len(shares) <= _MOST_PERIODS:
-                break
-        for day, share in days.items():
-            shares[start(day)].add(share.flagged, share.scored)
-        return unit, [(period.strftime(spelling), share) for period, share in shares.items()]
+        calendar = Calendar.of(days, most, period)
+        places: dict[Key, int] = {
+            cell: calendar.places[day]
+            for cell in cells
+            if (day := cell.read(order)) and day in calendar.places
+        }
+        return Split(self.column, calendar.period, calendar.names, places)
+
+    def date_order(self) -> tuple[DateOrder, bool]:
+        """How dates such as 03/04/2025 are read, and whether that is only a guess."""
+        return (self._order, False) if self._order else dates.likeliest_order(self._dates())
 
     @property
-    def undated(self) -> int:
-        """The number of rows that `periods` leaves out."""
-        return self._scored - _size(self._days())
+    def order_matters(self) -> bool:
+        """Whether any cell reads differently day first and month first."""
+        return any(cell.day_first != cell.month_first for cell in self._dates())
 
-    @property
-    def order(self) -> str | None:
-        """How dates such as 03/04/2025 were read, if there were any."""
-        if self._day_first == self._month_first:
-            return None
-        return "day first" if self._days() is self._day_first else "month first"
-
-    def _days(self) -> dict[date, Share]:
-        """The reading under which more cells are dates, or else that in which they lie closer."""
-        return max(
-            (self._day_first, self._month_first),
-            key=lambda days: (_size(days), min(days) - max(days) if days else timedelta()),
-        )
+    def _dates(self) -> dict[WrittenDate, int]:
+        counts = self.counts.items()
+        return {key: share.total for key, share in counts if isinstance(key, WrittenDate)}
 
 
-def _size(days: dict[date, Share]) -> int:
-    return sum(share.scored for share in days.values())
-
-
-@lru_cache(4096)
-def _readings(cell: str) -> tuple[date | None, date | None]:
-    """The cell's date if the day comes first, and if the month does."""
-    if found := _YEAR_LAST.match(cell):
-        first, second = int(found[1]), int(found[2] or found[3])
-        return (
-            _date(cell, dayfirst=True) if second <= 12 else None,
-            _date(cell, dayfirst=False) if first <= 12 else None,
-        )
-    day = _date(cell, dayfirst=False) if _YEAR_FIRST_OR_NAMED_MONTH.search(cell) else None
-    return day, day
-
-
-def _date(cell: str, dayfirst: bool) -> date | None:
-    with suppress(ValueError, ArithmeticError):
-        day = parse(cell, dayfirst=dayfirst, ignoretz=True, default=datetime.min).date()
-        return day if day.year in _YEARS else None
-    return None
+def _shortened(name: str) -> str:
+    """Long names often differ only at their ends, so it is the middle that goes."""
+    half = _LONGEST_NAME // 2
+    return f"{name[:half]} … {name[-half:]}" if len(name) > _LONGEST_NAME else name or "(empty)"

@@ -1,155 +1,173 @@
-"""`Report`: watches a table being scored, then writes the page."""
+"""`Report`: watches a table's rows and their verdicts go by, then makes the page."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, NamedTuple
+from pathlib import PurePath
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from deadpan import __version__
-from deadpan.analysis.report import charts
-from deadpan.analysis.report.breakdown import GROUPS_COUNTED, Breakdown
-from deadpan.analysis.report.tally import Share, Tally
+from deadpan.analysis.labels import Label, same_text
+from deadpan.analysis.report import charts, sections
+from deadpan.analysis.report.breakdown import GROUPS_COUNTED, Breakdown, Key, Split
+from deadpan.analysis.report.dates import DateOrder, Period
+from deadpan.analysis.report.tally import Tally
+from deadpan.analysis.shares import Share, trend
 from deadpan.detection.detector import Detector
-from deadpan.detection.verdict import Verdict
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
-from deadpan.tables.table import Row, Table
+from deadpan.tables.table import Row, Table, named
 
-_CONTEXT = 120
+DATE_COLUMNS = ("date", "created", "created_at", "created at", "timestamp", "time", "day", "month")
+
+# The most periods and groups: in a column's own section, and where there are several side by side.
+_PERIODS, _SMALL_PERIODS, _GROUPS, _CROSSED_GROUPS, _TABLE_COLUMNS = 62, 27, 20, 11, 5
+_THEME_PERIODS, _FEWEST_PERIODS = 14, 4  # a theme has few texts, so its periods are long
+_MOST_PERIODS_ASKED = 400
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Span(NamedTuple):
-    """A stretch of a text, and how much it speaks for sarcasm, from 0 to 1."""
-
-    text: str
-    strength: float = 0.0
-
-
 class Report:
-    """Pass `watch` to the job, and `write` when it has ended."""
+    """Give every row to the function that `watch` returns, then take the `html`.
 
-    _name: str
+    Attributes:
+        guessed_date_order: set by `html`, if dates such as 03/04/2025 could be read both ways.
+    """
 
     def __init__(
         self,
-        path: Path,
-        detector: Detector,
         *,
-        by: str | None,
-        threshold: float | None,
-        base_rate: float | None,
+        by: Sequence[str] = (),
+        labels: Sequence[Label] = (),
+        date_order: DateOrder | None = None,
+        period: Period | None = None,
+        detector: Detector | None = None,
+        threshold: float | None = None,
+        base_rate: float | None = None,
     ) -> None:
-        self._path, self._detector, self._by = path, detector, by
-        self._threshold = detector.threshold if threshold is None else threshold
-        self._base_rate = base_rate
+        """The last three say how the table was scored, if known. They add the error rates."""
+        if len(by) > 2:
+            raise DeadpanError("A report splits by two columns at most. Leave out one --by.")
+        self._by, self._labels, self._order, self._period = by, labels, date_order, period
+        self._scoring = {"detector": detector, "threshold": threshold, "base_rate": base_rate}
+        self._name = ""
         self._tally = Tally()
-        self._breakdown: Breakdown | None = None
-
-    def check_path(self, *, taken: Sequence[str | Path | None], force: bool) -> None:
-        """Refuse now what would fail after the work. `taken` are the job's other files."""
-        path = self._path
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise DeadpanError(f"The report is a web page. End the name {path} in .html.")
-        if any(path.resolve() == Path(other).resolve() for other in taken if other):
-            raise DeadpanError(f"{path} is also the input or the output. Name the report apart.")
-        if path.exists() and not path.is_file():
-            raise DeadpanError(f"{path} is not a regular file. Choose another report.")
-        if path.exists() and not force:
-            raise DeadpanError(f"{path} exists. Pass --force to replace it.")
-        try:
-            TemporaryFile(dir=path.resolve().parent).close()
-        except OSError as error:
-            raise DeadpanError(
-                f"Cannot write in {path.parent}: {error.strerror}. Choose another report."
-            ) from error
+        self._breakdowns: list[Breakdown] = []
+        self._asked = 0
+        self._pairs: defaultdict[tuple[Key, ...], Share] = defaultdict(Share)
+        self._labelled: dict[str, tuple[bool, float] | None] = {
+            same_text(label.text): None for label in labels
+        }
+        self.guessed_date_order: DateOrder | None = None
 
     def watch(self, table: Table, column: int) -> Callable[[Row, Mapping[str, Any]], None]:
-        """A function to call with each row and its flat verdict."""
+        """A function to call with each row and its flat verdict. `column` holds the texts."""
         self._name = PurePath(table.name).name
-        by = None if self._by is None else table.find_column(self._by, option="--by")
-        breakdown = self._breakdown = None if by is None else Breakdown(table.columns[by])
+        asked = list(dict.fromkeys(table.find_column(name, option="--by") for name in self._by))
+        dated = [index for index in named(table.columns, DATE_COLUMNS) if index not in asked]
+        places = asked + dated[:1]
+        self._asked = len(asked)
+        self._breakdowns = [Breakdown(table.columns[place], self._order) for place in places]
 
         def count(row: Row, flat: Mapping[str, Any]) -> None:
-            self._tally.add(cell_text(row[column]), flat)
-            if breakdown and by is not None and not flat["error"]:
-                breakdown.add(_printable(cell_text(row[by])), flat["sarcastic"])
+            if flat["probability"] is None:
+                self._tally.errors += 1
+                return
+            text, flagged = cell_text(row[column]), flat["sarcastic"]
+            pairs = zip(self._breakdowns, places, strict=True)
+            keys = tuple(each.add(cell_text(row[place]), flagged) for each, place in pairs)
+            self._tally.add(text, flat, keys)
+            if self._asked == 2:
+                self._pairs[keys[:2]].add(flagged)
+            if self._labels and (key := same_text(text)) in self._labelled:
+                self._labelled[key] = self._labelled[key] or (flagged, flat["probability"])
 
         return count
 
-    def write(self) -> None:
-        """Write the page, whole or not at all."""
-        target = self._path.resolve()
-        with TemporaryDirectory(prefix=".deadpan-", dir=target.parent) as folder:
-            draft = Path(folder, "report")
-            draft.write_text(_printable(self._page()), encoding="utf-8")
-            draft.replace(target)
-
-    def _page(self) -> str:
-        environment = Environment(
-            loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-        )
-        environment.filters |= {
-            "number": "{:,}".format,
-            "tenths": "{:.1%}".format,
-            "percent": _percent,
-        }
-        tally = self._tally
-        # Flat results name five words only, so these few texts are read again in full.
-        verdicts = self._detector.detect_many(
-            tally.strongest(), threshold=self._threshold, base_rate=self._base_rate, workers=1
-        )
-        return environment.get_template("report.html").render(
+    def html(self) -> str:
+        """The page. It holds no script, and loads nothing."""
+        reviewed = self._reviewed()
+        shown = self._shown()
+        timeline = self._timeline(shown)
+        guesses = (each.date_order() for each, split in shown if split.period)
+        self.guessed_date_order = next((order for order, guessed in guesses if guessed), None)
+        page = _TEMPLATES.get_template("report.html").render(
             name=self._name,
-            tally=tally,
-            threshold=self._threshold,
-            base_rate=self._base_rate,
-            rates=self._detector.manifest.get("error_rates"),
-            own_threshold=self._detector.threshold,
-            histogram=charts.histogram(tally.bars),
-            strongest=[(verdict, _spans(verdict)) for verdict in verdicts],
-            version=__version__,
-            model=self._detector.fingerprint,
-            breakdown=self._breakdown,
-            groups_counted=GROUPS_COUNTED,
-            split=self._split(),
+            tally=self._tally,
+            reviewed=reviewed,
+            shown=shown,
+            timeline=timeline and timeline.split,
+            themes=sections.themes(self._tally, timeline),
+            crossed=self._crossed(),
+            hidden_complaints=sections.hidden_complaints(self._tally),
+            **self._scoring,
         )
+        return _UNPRINTABLE.sub("\ufffd", page)
 
-    def _split(self) -> tuple[str | None, list[tuple[str, Share]], Markup] | None:
-        """The unit of time, if any, the shares and their chart."""
-        if not (self._breakdown and self._tally.total.scored):
+    def _shown(self) -> list[tuple[Breakdown, Split]]:
+        """The columns asked for and, if none of them holds dates, one of `DATE_COLUMNS`."""
+        shown: list[tuple[Breakdown, Split]] = []
+        for each in self._breakdowns[: self._asked]:
+            shown.append((each, self._split(each, _PERIODS, _GROUPS)))
+        for each in self._breakdowns[self._asked :]:
+            if not any(split.period for _, split in shown) and each.timeline(_PERIODS):
+                shown.append((each, self._split(each, _PERIODS, _GROUPS)))
+        return shown
+
+    def _split(self, breakdown: Breakdown, periods: int, groups: int) -> Split:
+        """The period asked for, unless it would give too many to draw."""
+        asked = self._period and breakdown.timeline(periods, self._period)
+        if asked and len(asked.names) <= _MOST_PERIODS_ASKED:
+            return asked
+        return breakdown.timeline(periods) or breakdown.groups(groups)
+
+    def _timeline(self, shown: Sequence[tuple[Breakdown, Split]]) -> sections.Timeline | None:
+        for each, split in shown:
+            if split.period:
+                small = self._split(each, _THEME_PERIODS, 0)
+                if len(small.names) < _FEWEST_PERIODS:
+                    small = self._split(each, _SMALL_PERIODS, 0)
+                return sections.Timeline(small, each.counts, self._breakdowns.index(each))
+        return None
+
+    def _crossed(self) -> tuple[Split, Split, list[tuple[str, list[Share]]]] | None:
+        """The outer split, the inner, and the shares of both. Time, if there is any, is inside."""
+        if self._asked < 2:
             return None
-        if dated := self._breakdown.periods():
-            return *dated, charts.over_time(dated[1])
-        groups = self._breakdown.groups()
-        return None, groups, charts.by_group(groups)
+        first, second = self._breakdowns[:2]
+        pairs: Mapping[tuple[Key, ...], Share] = self._pairs
+        if first.timeline(_PERIODS) and not second.timeline(_PERIODS):
+            first, second = second, first
+            pairs = {keys[::-1]: share for keys, share in pairs.items()}
+        outer = first.timeline(_CROSSED_GROUPS) or first.groups(_CROSSED_GROUPS)
+        inner = self._split(second, _SMALL_PERIODS, _TABLE_COLUMNS)
+        return outer, inner, sections.crossed(pairs, outer, inner)
+
+    def _reviewed(self) -> sections.Reviewed | None:
+        """Labels are matched by their texts, so the table may have been sorted or scored again."""
+        if not self._labels:
+            return None
+        verdicts = [self._labelled[same_text(label.text)] for label in self._labels]
+        found = [verdict for verdict in verdicts if verdict]
+        drawn_from, scored = self._labels[0].file_rows, self._tally.total.total
+        if len(found) < len(verdicts) or drawn_from != scored:
+            raise DeadpanError(
+                f"The labels were drawn from other rows than those of {self._name}: it has "
+                f"{scored:,} scored rows against their {drawn_from:,}, and {len(found):,} of their "
+                f"{len(verdicts):,} texts. Use the file that was reviewed, or review this one."
+            )
+        return sections.reviewed(self._labels, found)
 
 
-def _spans(verdict: Verdict) -> list[Span]:
-    """The passage that decided, with a little of the text around it."""
-    text = verdict.text or ""
-    words = [
-        (word.start, word.end, word.weight)
-        for word in verdict.evidence or ()
-        if word.start is not None and word.end is not None
-    ]
-    strongest = max((weight for *_, weight in words), default=0)
-    at = max(0, words[0][0] - _CONTEXT) if words else 0
-    spans = [Span("…" * (at > 0))]
-    for start, end, weight in words:
-        strength = weight / strongest if weight > 0 else 0
-        spans += [Span(text[at:start]), Span(text[max(at, start) : end], strength)]
-        at = max(at, end)
-    return [*spans, Span(text[at : at + _CONTEXT] + "…" * (at + _CONTEXT < len(text)))]
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
-
-
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.filters |= {"number": "{:,.0f}".format, "percent": charts.percent, "trend": trend}
+_TEMPLATES.globals |= {
+    "charts": charts,
+    "Share": Share,
+    "version": __version__,
+    "GROUPS_COUNTED": GROUPS_COUNTED,
+}
