@@ -208,13 +208,13 @@ def test_memory_stops_growing_and_counts_are_scaled_up(monkeypatch):
     report, sizes = Report(by=["name", "day"]), []
     count = report.watch(Table("t", ["name", "day", "text"], list, 0), 2)
     tracemalloc.start()
-    for n in range(6000):
+    for n in range(10_000):
         text, verdict = jab("the lost bag")
         count([f"customer {n}", date(2025, 1, 1) + timedelta(n % 50), text], verdict)
-        if n in (4499, 5999):
+        if n in (7_999, 9_999):
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 30_000
     page = report.html()
-    assert "<td>lost bag</td><td>6,000</td>" in page and "6,000 of the 6,000 texts" in page
-    assert "<td>(all others)</td><td>5,980</td>" in page
+    assert "<td>lost bag</td><td>10,000</td>" in page and "10,000 of the 10,000 texts" in page
+    assert "<td>(all others)</td><td>9,980</td>" in page

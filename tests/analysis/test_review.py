@@ -1,6 +1,5 @@
 """The sample, its labels, and the estimates from them."""
 
-import os
 import subprocess
 import sys
 from collections import Counter
@@ -48,14 +47,15 @@ def test_the_bands_take_turns_and_the_likeliest_rows_are_asked_more():
 
 
 @pytest.mark.parametrize(("rate", "skill"), [(0.01, 2.0), (0.03, 2.0), (0.02, 0.0), (0.4, 1.5)])
-def test_the_intervals_hold_the_truth_even_under_a_useless_model(rate, skill):
+def test_the_intervals_hold_the_truth_even_under_a_useless_model(rate, skill, monkeypatch):
+    monkeypatch.setattr("deadpan.analysis.estimates._DRAWS", 500)
     rng = np.random.default_rng(0)
     truth = rng.random(5000) < rate
     probabilities = 1 / (1 + np.exp(4.5 - 1.4 * (rng.normal(size=5000) + skill * truth)))
     flagged = probabilities >= 0.1
     wanted = truth.mean(), truth[flagged].mean(), flagged[truth].mean()
     held, rates = [], []
-    for seed in range(100):
+    for seed in range(400):
         labels = reviewed(probabilities, truth, 100, seed)
         flags = [label.probability >= 0.1 for label in labels]
         found = true_rate(labels), *precision_and_recall(labels, flags)
@@ -109,7 +109,7 @@ def test_a_review_stops_goes_on_and_gives_its_figures():
     assert "3 of 40" in printed and "of 40 scored rows" in printed
     assert "From 0.75: precision 100.0%" in printed
     assert read_labels("labels.csv")[:2] == first
-    assert sorted(os.listdir()) == ["labels.csv", "scored.csv"]
+    assert sorted(path.name for path in Path().iterdir()) == ["labels.csv", "scored.csv"]
 
 
 def test_labels_that_a_spreadsheet_saved_again_are_taken_up():

@@ -86,24 +86,28 @@ def synthetic(size, signal):
 
 
 def test_the_fit_is_scikit_learns_and_its_probabilities_are_calibrated():
-    values, labels, texts = synthetic(2300, 0.25)
-    fit = fit_last_layer(texts[:300], labels[:300], np.ones(300), 0)
-    slopes, spread = np.array([fit.layer.keep, *fit.layer.weights]), values[:300].std(0)
-    theirs = LogisticRegression(C=0.001, tol=1e-9).fit(values[:300] / spread, labels[:300]).coef_[0]
+    values, labels, texts = synthetic(5000, 0.25)
+    fit = fit_last_layer(texts[:1000], labels[:1000], np.ones(1000), 0)
+    slopes, spread = np.array([fit.layer.keep, *fit.layer.weights]), values[:1000].std(0)
+    theirs = (
+        LogisticRegression(C=0.001, tol=1e-9).fit(values[:1000] / spread, labels[:1000]).coef_[0]
+    )
     assert np.corrcoef(slopes * spread, theirs)[0, 1] > 0.9999
-    chances = 1 / (1 + np.exp(-values[300:] @ slopes - fit.layer.bias))
+    chances = 1 / (1 + np.exp(-values[1000:] @ slopes - fit.layer.bias))
     for half in (chances < 0.2, chances >= 0.2):
-        assert chances[half].mean() == pytest.approx(labels[300:][half].mean(), abs=0.05)
+        assert chances[half].mean() == pytest.approx(labels[1000:][half].mean(), abs=0.07)  # 3 SD
     rounded = chances.round(1)
-    assert average_precision(rounded, labels[300:]) == pytest.approx(
-        average_precision_score(labels[300:], rounded)
+    assert average_precision(rounded, labels[1000:]) == pytest.approx(
+        average_precision_score(labels[1000:], rounded)
     )
 
 
 def test_cross_validation_is_not_fooled_by_noise():
     values, labels, _ = synthetic(100, 0)
     noise = np.random.default_rng(1).normal(size=(100, 700))
-    texts = [Passages(row[None], old) for row, old in zip(noise, values[:, 0] + labels, strict=True)]
+    texts = [
+        Passages(row[None], old) for row, old in zip(noise, values[:, 0] + labels, strict=True)
+    ]
     assert not fit_last_layer(texts, labels, np.ones(100), 0).improved
 
 

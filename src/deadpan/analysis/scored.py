@@ -15,6 +15,9 @@ VERDICT, PROBABILITY = PREFIX + "sarcastic", PREFIX + "probability"
 def text_column_of(table: Table, name: str | None, besides: Sequence[int] = ()) -> int:
     """The column that was scored, which is none of the results."""
     results = [index for index, column in enumerate(table.columns) if column.startswith(PREFIX)]
+    own = set(range(len(table.columns))) - {*results, *besides}
+    if name is None and len(own) == 1:
+        return own.pop()
     return table.text_column(name, besides=[*besides, *results])
 
 

@@ -24,8 +24,9 @@ _FEWEST_MEMBERS = 3
 _MOST_SEARCHED = 2000
 _ALIKE = 0.3  # the mean cosine from which two groups join
 _BELONGS = 0.45  # the cosine between a subject and its theme's centre
+_AKIN = 0.2  # the cosine from which two themes join, if their names end in the same word
 _FITS = 0.3  # the cosine between that centre and a name that under half of the members use
-_COMMON_GROUND = 0.5  # how much of what all the subjects share, such as the product, is set aside
+_COMMON_GROUND = 0.25
 _WEIGHT_OF_USE, _RUNNER_UP = 0.35, 0.65  # in a name's score, and the least for a second phrase
 _LONGEST_NAME, _NAMES_TRIED, _MEMBERS_READ = 3, 60, 200
 _ENDING = re.compile(r"(?<=\w\w)(?:ing|ed|es|e|s)$")
@@ -37,6 +38,12 @@ class Theme(NamedTuple):
     """`members` are indices of subjects, the most typical first."""
 
     name: str
+    members: list[int]
+
+
+class _Group(NamedTuple):
+    phrases: list[Words]
+    centre: Vectors
     members: list[int]
 
 
@@ -53,10 +60,13 @@ def find_themes(subjects: Sequence[str]) -> list[Theme]:
         return []
     places, words = list(meaningful), list(meaningful.values())
     plain = _embedded(words)
-    common = _COMMON_GROUND * plain.mean(0)
+    # Part of what all the subjects share, such as the product, is set aside. All of it would
+    # break up a table that has one theme.
+    mean = plain.mean(0)
+    common = mean * min(0.5, _COMMON_GROUND / float(np.linalg.norm(mean)))
     vectors = _unit(plain - common)
-    named: dict[str, list[int]] = {}
-    for centre, group in _groups(vectors):
+    found: list[_Group] = []
+    for centre, group in _clusters(vectors):
         phrases = _naming_phrases([words[n] for n in group], centre, common)
         stems = set(_stems(tuple(filter(_says_something, chain(*phrases)))))
         by_name = [n for n in group if stems.intersection(_stems(words[n]))]
@@ -64,12 +74,29 @@ def find_themes(subjects: Sequence[str]) -> list[Theme]:
         rest, total = sorted(set(group) - set(by_name)), vectors[group].sum(0)
         by_meaning = [n for n in rest if vectors[n] @ _unit(total - vectors[n]) >= _BELONGS]
         if phrases and len(by_name + by_meaning) >= _FEWEST_MEMBERS:
-            name = ", ".join(map(" ".join, phrases))
-            named.setdefault(name, []).extend(places[n] for n in by_name + by_meaning)
-    return sorted(map(Theme._make, named.items()), key=lambda t: -len(t.members))[:MOST_THEMES]
+            found.append(_Group(phrases, centre, [places[n] for n in by_name + by_meaning]))
+    themes = [
+        Theme(", ".join(map(" ".join, each.phrases)), each.members) for each in _joined(found)
+    ]
+    return sorted(themes, key=lambda theme: -len(theme.members))[:MOST_THEMES]
 
 
-def _groups(vectors: Vectors) -> Iterator[tuple[Vectors, list[int]]]:
+def _joined(groups: Sequence[_Group]) -> list[_Group]:
+    """The encoder sets "losing my bag" apart from "lost bag". The larger takes in the smaller."""
+    kept: list[_Group] = []
+    for group in sorted(groups, key=lambda group: -len(group.members)):
+        for larger in kept:
+            same_word = _stems(larger.phrases[0])[-1] == _stems(group.phrases[0])[-1]
+            akin = same_word and larger.centre @ group.centre >= _AKIN
+            if akin or larger.phrases == group.phrases:
+                larger.members.extend(group.members)
+                break
+        else:
+            kept.append(group)
+    return kept
+
+
+def _clusters(vectors: Vectors) -> Iterator[tuple[Vectors, list[int]]]:
     """Each centre with the subjects that are nearest to it, the most typical first."""
     centres = _centres(vectors[:: 1 + len(vectors) // _MOST_SEARCHED])
     if not len(centres):

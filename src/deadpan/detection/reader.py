@@ -82,7 +82,8 @@ class Reader:
             tone = Tone(found["sentiment"].tolist(), found["spans"][:own].copy())
         elif self._manifest.format == 1:
             weights = weigh(words, weights, self._manifest.word_factors)
-        # The last layer reads a tone network's mean word, and each word of any other.
-        features = found["features"][: len(words), 0].mean(0) if "features" in found else None
+        features = found.get("features")
+        if features is not None:  # a tone network's mean word, or each word of any other
+            features = features[: len(words)].mean(0).ravel()
         logit = float(found["logit"])
         return NetworkOutput(logit, weights, masks, heads, added, augmentation, tone, features)
