@@ -48,7 +48,8 @@ def weights(labels: Sequence[Label]) -> Floats:
     _, bands, counts = np.unique(
         [label.band for label in answered], return_inverse=True, return_counts=True
     )
-    return np.maximum(np.array([label.band_rows for label in answered]) / counts[bands], 1.0)
+    shares: Floats = np.array([label.band_rows for label in answered]) / counts[bands]
+    return shares.clip(1)
 
 
 class _Answers:

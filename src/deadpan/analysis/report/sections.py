@@ -33,7 +33,7 @@ class Timeline(NamedTuple):
 
     split: Split
     counts: Mapping[Key, Share]
-    index: int
+    position: int
 
 
 class Reviewed(NamedTuple):
@@ -56,7 +56,7 @@ def themes(tally: Tally, timeline: Timeline | None) -> list[ThemeSummary]:
         examples = list(distinct.values())[:_EXAMPLES]
         counts: Counter[int | None] = Counter()
         if timeline:
-            counts.update(timeline.split.places.get(m.keys[timeline.index]) for m in members)
+            counts.update(timeline.split.places.get(m.keys[timeline.position]) for m in members)
         periods = [
             Share(counts[n], max(counts[n], round(share.total * tally.sampled)))
             for n, share in enumerate(totals)
