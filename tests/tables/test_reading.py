@@ -153,6 +153,15 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.csv", 'id,text\n1,ok\n2,"cut', "row 3, opens a double quote"),
         ("a.csv", 'id,text\n1,"a" b\n', "row 2, has a stray double quote"),
         ("a.csv", 'id,text\n1,"Great\n2,It is 15"\n', "row 2, has a stray double quote"),
+        (
+            "a.txt",
+            "a\t0\tFine\n" * 9 + "a\t1\tThanks for the calls, texts, cards\n" * 2,
+            "--header-row",
+        ),
+        ("a.csv", "ana,5,Fine\n" * 9 + "bo,x,No comment\nal,4,Good\n", "--header-row"),
+        ("a.csv", 'id,text\n1,"So \\"fast\\" today"\n', "after a backslash"),
+        ("a.json", '[{"text": "é"},\n'.encode() * 3 + b'"\xe9"]', "line 4, has bytes"),
+        ("a.csv", "post,Ana,Fine\ncomment,Bo,Good\npost,Al,Bad\ncomment,Di,Dull\n", "--header-row"),
         ("a.js", "var rows = [1, 2];", "is a script"),
         ("a.xml", "<rows><row>hi</row></rows>", "HTML or XML"),
         ("a.csv", "id,text,n\n1,ok,1\n2,cu", "row 3, stops after 2 of 3"),
@@ -264,11 +273,13 @@ def test_damaged_utf8_is_refused_by_line_and_the_remedy_garbles_nothing(
     ("content", "texts"),
     [
         ('id\ttext\n1\t"Great\n2\tFine\n3\tIt is 15"\n', ['"Great', "Fine", 'It is 15"']),
+        ('id\ttext\n1\t"Great"\n2\tOh, joy\n', ['"Great"', "Oh, joy"]),
+        ('"id"\t"text"\n1\t"Great"\n', ["Great"]),
         ('id|text|n\n1|"Great|1\n\n2|It is 15"|2\n', ['"Great', 'It is 15"']),
         ('id\ttext\n1\t"Great\nand ""fine"""\n', ['Great\nand "fine"']),
     ],
 )
-def test_quotes_never_join_lines_that_are_whole_rows(read, content, texts):
+def test_quotes_in_tsv_are_text_unless_a_program_put_them_there(read, content, texts):
     assert [row[1] for row in read("a.tsv", content).read] == texts
 
 

@@ -14,12 +14,13 @@ from deadpan.tables.cells import cell_text
 from deadpan.tables.columns import named
 from deadpan.tables.formats import suffix_of
 from deadpan.tables.grid import extent, grid_table
-from deadpan.tables.header import header_index, is_prose, names_text, words
+from deadpan.tables.header import header_index, is_brief, is_prose, names_text, words
 from deadpan.tables.source import LONGEST_ROW, Source
 from deadpan.tables.table import ROWS_SAMPLED, Row, Table
 
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+_NEEDS_QUOTES = re.compile(r'[,;|"\t\r\n]|^$')
 _FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
 _NUMBER = re.compile(r"\s*[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
 _STRAY_QUOTE = (
@@ -61,7 +62,9 @@ def best_split(sample: str, text_column: str | None, header_row: int | None) -> 
     Sniffers that count characters are misled by prose, which is full of commas, and by titles.
     """
     csv.field_size_limit(max(LONGEST_ROW, csv.field_size_limit()))
-    separators = stated[1] if (stated := _SEPARATOR_LINE.match(sample)) else ",;\t|"
+    separators = (
+        stated[1] if (stated := _SEPARATOR_LINE.match(sample)) else "\t|;,"
+    )  # a tie goes to the rarer
     splits = (_split(sample, separator, text_column, header_row) for separator in separators)
     return max(splits, key=lambda split: split[:5])
 
@@ -76,7 +79,9 @@ def _split(sample: str, separator: str, text_column: str | None, header_row: int
     body = body or [header] * (header_row == 0)
     width, times = Counter(map(len, body)).most_common(1)[0] if body else (len(header), 0)
     regularity = times / max(1, len(body))
-    has_header = len(header) > 1 and header_row != 0
+    # Further down, a "header" with long cells and no rows to fit it is a text with commas in it.
+    fitted = regularity > 0.5 and width == len(header) and not is_prose(header)
+    has_header = len(header) > 1 and header_row != 0 and (not start or is_brief(header) or fitted)
     naming = has_header and names_text(header, text_column)
     lone = len(header) == 1 and bool(header_row or named(header, [text_column or "text"]))
     lined_up = width > 1 and regularity > 0.5 and 2 * sum(map(is_prose, body)) <= len(body)
@@ -118,24 +123,31 @@ def _encoding_to_write(source: Source, separator: str) -> str:
 def _uses_quotes(source: Source, split: Split) -> bool:
     """Spreadsheets quote cells in TSV. Databases do not, and their texts may start with a quote.
 
-    So quotes are text if they do not pair up, or if a pair would join lines that are whole rows.
+    So quotes are text if they do not pair up, if a pair would join lines that are whole rows, or
+    if nothing that they enclose needs them.
     """
-    spanned: list[bool] = []
+    spanned: list[str] = []
+    needed = f'"{split.header[-1]}"' in source.sample()  # by a program that quotes every cell
 
     def lines() -> Iterator[str]:
         for line in source.lines():
-            if line.strip():
-                spanned.append(line.count(split.separator) + 1 == split.width)
+            spanned.append(line)
             yield line
 
     try:
-        for _ in csv.reader(lines(), delimiter=split.separator, strict=True):
-            if len(spanned) > 1 and all(spanned):
+        for row in csv.reader(lines(), delimiter=split.separator, strict=True):
+            whole = [
+                len(line.split(split.separator)) == split.width for line in spanned if line.strip()
+            ]
+            if len(whole) > 1 and all(whole):
                 return False
+            if not needed and '"' in (raw := "".join(spanned)):
+                quoted = (cell for cell in row if '"{}"'.format(cell.replace('"', '""')) in raw)
+                needed = any(map(_NEEDS_QUOTES.search, quoted))
             spanned.clear()
     except csv.Error:
         return False
-    return True
+    return needed
 
 
 def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
@@ -170,6 +182,11 @@ def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
             short_before |= short
             yield row
     except csv.Error as error:
+        if any('\\"' in line for line in spanned):
+            raise DeadpanError(
+                f"{source.name}, row {number + 1:,}, has a quote after a backslash. Write each "
+                """inner quote as "" (in Spark, pass escape='"'), or export Parquet."""
+            ) from error
         problem = (
             _STRAY_QUOTE
             if "expected after" in str(error)

@@ -1,38 +1,38 @@
 """Which row of a grid names its columns.
 
-The rule: the header is the fullest of the first rows that hold names only, with no number or date.
-Where a row above it could as well be the header or data, the user is asked.
+The header is the fullest of the first rows that hold only names, and the first of equals. If a row
+above it is as full, and so may be data, it must also name the text column.
 """
 
 import re
 from collections.abc import Sequence
 
 from deadpan.tables.cells import cell_text
-from deadpan.tables.columns import is_text_name, named
+from deadpan.tables.columns import TEXT_NAMES, is_text_name, named
 from deadpan.tables.table import Row
 
+_MOST_CAPTIONS = 6
+_WORDS_IN_A_NAME = 3
 _NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d\s:.,/TZ+-]*")
 
 
 def header_index(rows: Sequence[Row], text_column: str | None) -> int | None:
     """The index of the header among a grid's first rows, or None if the rule is unsure."""
     filled = [index for index, row in enumerate(rows) if words(row)]
-    candidates = [i for i in filled if _holds_names(rows[i], text_column, first=i == filled[0])]
+    if filled and _is_plainly_the_header(rows[filled[0]], rows, text_column):
+        return filled[0]
+    candidates = [index for index in filled if _holds_only_names(rows[index], rows)]
     if not candidates:
         return None
-    if candidates[0] == filled[0] and named(rows[filled[0]], [text_column or "text"]):
-        return filled[0]
     most = max(_fullness(rows[index]) for index in candidates)
-    first, *later = (index for index in candidates if _fullness(rows[index]) == most)
-    # Data can spell a name by chance, so a later row must be set apart, or be the user's choice.
-    apart = [i for i in later[:1] if not words(rows[i - 1]) or (most == 1 and i == filled[1])]
-    for index in first, *(later if text_column else apart):
-        if names_text(rows[index], text_column):
+    first, *equals = (index for index in candidates if _fullness(rows[index]) == most)
+    as_full_above = sum(_fullness(rows[index]) >= most for index in filled if index < first)
+    # Data can spell a name by chance, so an equal must be set apart, or be the user's choice.
+    apart = [i for i in equals[:1] if not words(rows[i - 1]) or (most == 1 and i == filled[1])]
+    for index in first, *(equals if text_column else apart):
+        if names_text(rows[index], text_column) and as_full_above <= _MOST_CAPTIONS:
             return index
-    above = [rows[index] for index in filled if index < first]
-    as_full = any(_fullness(row) >= most for row in above)
-    rival = any(len(words(row)) > 1 and names_text(row, text_column) for row in above)
-    return None if as_full or (rival and words(rows[first - 1])) else first
+    return None if as_full_above else first
 
 
 def words(row: Row) -> list[str]:
@@ -53,17 +53,34 @@ def is_prose(row: Row) -> bool:
     return any(cell_text(cell).startswith(" ") for cell in row[1:])
 
 
+def is_brief(row: Row) -> bool:
+    """Whether every cell is as short as a name."""
+    return all(len(cell.split()) <= _WORDS_IN_A_NAME for cell in words(row))
+
+
+def _recurs(row: Row, rows: Sequence[Row]) -> bool:
+    """Whether what seems to name the texts is a value, as in a column of `post` and `comment`."""
+    places = [x for x, cell in enumerate(row) if cell != "text" and is_text_name(cell_text(cell))]
+    return any(other != row and other[x : x + 1] == [row[x]] for x in places for other in rows)
+
+
 def _fullness(row: Row) -> int:
     """pandas and R leave the first name blank."""
     count = len(words(row))
     return count + (not words(row[:1]) and len(words(row[1 : count + 1])) == count)
 
 
-def _holds_names(row: Row, text_column: str | None, *, first: bool) -> bool:
+def _is_plainly_the_header(row: Row, rows: Sequence[Row], text_column: str | None) -> bool:
+    """A first row with a column such as `text` may name others after years."""
+    if _NUMBER_OR_DATE.fullmatch(words(row)[0]):
+        return False
+    usual = len(words(row)) > 1 and named(row, TEXT_NAMES) and is_brief(row)
+    return bool(named(row, [text_column or "text"]) or (usual and not _recurs(row, rows)))
+
+
+def _holds_only_names(row: Row, rows: Sequence[Row]) -> bool:
     cells = words(row)
-    if cells[0].endswith(":") and not cells[-1].endswith(":"):
-        return False  # a caption, such as `Team:, Billing`
-    if names_text(row, text_column) and first and not _NUMBER_OR_DATE.fullmatch(cells[0]):
-        return True  # other columns may be named after years
-    spaced = {cell_text(cell).startswith(" ") for cell in row[1 : len(cells)]}
-    return not any(map(_NUMBER_OR_DATE.fullmatch, cells)) and len(spaced) < 2
+    caption = cells[0].endswith(":") and not cells[-1].endswith(":")  # such as `Team:, Billing`
+    split_sentence = len({cell_text(cell).startswith(" ") for cell in row[1 : len(cells)]}) > 1
+    has_number = any(map(_NUMBER_OR_DATE.fullmatch, cells))
+    return not (caption or split_sentence or has_number or _recurs(row, rows))

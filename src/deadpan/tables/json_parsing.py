@@ -3,8 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
-from types import SimpleNamespace
 from typing import Any
 
 from deadpan.errors import DeadpanError
@@ -115,23 +115,12 @@ def _ijson() -> Any:  # noqa: ANN401 - a module without types
 
 
 def _events(source: Source, skipped: int = 0) -> Iterator[tuple[str, str, Any]]:
+    """Each bracket, key and value, with its prefix."""
     from ijson import JSONError
-
-    def pieces() -> Iterator[bytes]:
-        gathered, start = "", skipped
-        for piece in source.lines(_PIECE):
-            gathered += piece
-            if len(gathered) > _PIECE:
-                yield gathered[start:].encode()
-                gathered, start = "", 0
-        yield gathered[start:].encode()
-
-    remaining = pieces()
-    stream = SimpleNamespace(read=lambda size: next(remaining, b"") if size else b"")
 
     def limited() -> Iterator[tuple[str, Any]]:
         depth = 0
-        for event in _ijson().basic_parse(stream, multiple_values=True):
+        for event in _bare_events(source, skipped):
             depth += event[0].startswith("start_") - event[0].startswith("end_")
             if depth > DEEPEST:
                 raise _too_deep(source.name)
@@ -141,6 +130,27 @@ def _events(source: Source, skipped: int = 0) -> Iterator[tuple[str, str, Any]]:
         yield from _ijson().parse(limited())
     except (JSONError, ValueError, ArithmeticError) as error:
         raise _InvalidError(str(error).partition("\n")[0].rstrip(". ")[:80]) from error
+
+
+def _bare_events(source: Source, skipped: int) -> Iterator[tuple[str, Any]]:
+    from ijson import JSONError, sendable_list
+
+    events = sendable_list()
+    parser = _ijson().basic_parse_coro(events, multiple_values=True)
+    try:
+        for piece in source.lines(_PIECE):
+            piece, skipped = piece[skipped:], max(0, skipped - len(piece))
+            try:
+                if piece:
+                    parser.send(piece.encode())
+            finally:  # what came before an error tells its row
+                yield from events
+            events.clear()
+        parser.close()
+        yield from events
+    finally:
+        with suppress(JSONError):  # left open, it would complain when it is collected
+            parser.close()
 
 
 def _depth(value: object) -> int:

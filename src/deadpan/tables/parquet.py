@@ -70,10 +70,13 @@ def read_parquet(source: Source) -> Table:
 
     def batches() -> Iterator[pa.RecordBatch]:
         with _opened(source, unit) as file:
+            seen = 0
             for group in range(file.num_row_groups):  # nested dictionaries cannot span two
-                yield from filter(
-                    len, file.iter_batches(ROWS_AT_A_TIME, [group], use_threads=False)
-                )
+                for batch in file.iter_batches(ROWS_AT_A_TIME, [group], use_threads=False):
+                    seen += len(batch)
+                    yield batch
+            if seen != count:
+                raise pa.ArrowInvalid("The rows are not as many as stated")
 
     def rows() -> Iterator[Row]:
         with _reporting_damage(source):

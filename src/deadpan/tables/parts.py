@@ -95,9 +95,10 @@ class Parts:
             name, opener = f"{source.name}/{inner}", partial(archive.open, members[inner])
             try:
                 member = Source(name, opener, self.stack, self.encoding)
-            except RuntimeError as error:
+            except (RuntimeError, OSError) as error:
                 raise DeadpanError(
-                    f"{source.name} has a password or an unusual compression. Unpack it first."
+                    f"{source.name} is damaged, or has a password or an unusual compression. "
+                    "Unpack it first."
                 ) from error
             self._add_file(member, inner)
 

@@ -180,13 +180,14 @@ def _notes_on_encoding(source: Source) -> list[str]:
     if source.named_encoding or source.encoding.lower().startswith("utf"):
         return []
     lines = source.lines() if source.rereadable else source.sample().splitlines()
-    words = ((n, word) for n, line in enumerate(lines, 1) for word in re.split(r"[ \t,;]", line))
-    number, word = next((number, word) for number, word in words if not word.isascii())
-    return [
-        f"Reading {source.name} as {source.encoding}, so that line {number:,} has "
-        f"{word.strip()[:40]!r}. If that is wrong, set --encoding to the right one, or to utf-8 "
-        "to have such bytes replaced."
-    ]
+    for number, line in enumerate(lines, 1):
+        if words := [word for word in re.split(r"[ \t,;]", line) if not word.isascii()]:
+            return [
+                f"Reading {source.name} as {source.encoding}, so that line {number:,} has "
+                f"{words[0].strip()[:40]!r}. If that is wrong, set --encoding to the right one, "
+                "or to utf-8 to have such bytes replaced."
+            ]
+    return []
 
 
 def _note_on_text_column(table: Table, text_column: str | None) -> list[str]:
