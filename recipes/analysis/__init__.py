@@ -1,0 +1,1 @@
+"""The figures of docs/review.md and docs/training.md."""
