@@ -164,6 +164,13 @@ def test_csv_is_written_as_it_came(read, opened, scored, content, encoding, writ
         assert opened(scored(table, name)).read == [["1", "café", "0.25"]]
 
 
+@pytest.mark.parametrize(("amount", "result"), [("12,50 €", "0,25"), ("12.50", "0.25")])
+def test_results_have_the_decimal_mark_of_the_users_numbers(read, opened, scored, amount, result):
+    path = scored(read("a.csv", f"text;paid\nhi;{amount}\n"), "out.csv")
+    assert path.read_text("utf-8").splitlines()[1] == f"hi;{amount};{result}"
+    assert opened(path).read == [["hi", amount, "0.25"]]
+
+
 def test_csv_from_a_workbook_with_accents_is_marked_for_excel(opened, scored):
     for text, start in ("café", "\ufefftext"), ("tea", "text"):
         table = opened(scored(table_of(["text"], [text]), "a.xlsx"))

@@ -21,6 +21,8 @@ from deadpan.tables.table import ROWS_SAMPLED, Row, Table
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _NEEDS_QUOTES = re.compile(r'[,;|"\t\r\n]|^$')
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_AMOUNT_WITH_COMMA = re.compile(r'(^|;)"?-?[\d.]+,\d+\s?[%€]?"?(;|\r?$)', re.MULTILINE)
 _FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
 _NUMBER = re.compile(r"\s*[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
 _STRAY_QUOTE = (
@@ -34,6 +36,7 @@ class Dialect(NamedTuple):
     separator: str = ","
     encoding: str = "utf-8"
     names_separator: bool = False
+    decimal_comma: bool = False
 
 
 class Split(NamedTuple):
@@ -96,17 +99,20 @@ def read_delimited(source: Source, text_column: str | None, header_row: int | No
     sample = source.sample()
     split = best_split(sample, text_column, header_row)
     quoted = not (split.has_columns and split.separator in "\t|") or _uses_quotes(source, split)
-    ours = any(name.startswith(PREFIX) for name in split.header)
+    results = [x for x, name in enumerate(split.header) if name.startswith(PREFIX)]
 
     def grid() -> Iterator[Row]:
         rows = _grid(source, split, quoted)
-        return ([_unescaped(cell) for cell in row] for row in rows) if ours else rows
+        return (_as_it_was_scored(row, results) for row in rows) if results else rows
 
     table = grid_table(source.name, grid, text_column, header_row)
     tabs_by_name = split.separator == "\t" and suffix_of(source.name) != ".csv"
     separator = split.separator if split.has_columns and not tabs_by_name else ","
     table.dialect = Dialect(
-        separator, _encoding_to_write(source, separator), bool(_SEPARATOR_LINE.match(sample))
+        separator,
+        _encoding_to_write(source, separator),
+        names_separator=bool(_SEPARATOR_LINE.match(sample)),
+        decimal_comma=separator == ";" and bool(_AMOUNT_WITH_COMMA.search(sample)),
     )
     return table
 
@@ -206,8 +212,13 @@ def _would_run(cell: str) -> bool:
     return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
 
 
-def _unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _would_run(cell[1:]) else cell
+def _as_it_was_scored(row: Row, results: list[int]) -> Row:
+    """A row of an earlier output, without what was done to it for a spreadsheet's sake."""
+    row = [cell[1:] if cell.startswith("'") and _would_run(cell[1:]) else cell for cell in row]
+    for x in results:
+        if x < len(row) and _DECIMAL_COMMA.fullmatch(row[x]):
+            row[x] = row[x].replace(",", ".")
+    return row
 
 
 def write_delimited(stream: IO[str], rows: Iterable[Row], separator: str, verbatim: bool) -> int:

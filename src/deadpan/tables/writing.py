@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, TypeVar
@@ -76,7 +77,9 @@ class Output:
             looks = self._renumbered(self._table.column_looks)
             write_workbook(path, self._grid(results), self._table.sheet, looks)
         elif self._suffix in _SEPARATORS:
-            separator, encoding, names_separator = self._dialect()
+            separator, encoding, names_separator, decimal_comma = self._dialect()
+            if decimal_comma:
+                results = (list(map(_with_decimal_comma, result)) for result in results)
             with self._open_text(path, encoding) as stream:
                 stream.write(f"sep={separator}\r\n" * names_separator)
                 return write_delimited(stream, self._grid(results), separator, self._verbatim)
@@ -121,3 +124,7 @@ class Output:
             packed = gzip.GzipFile("", "wb", 6, raw, mtime=0) if self._gzip else raw
             with io.TextIOWrapper(packed, encoding, "backslashreplace", newline="") as stream:
                 yield stream
+
+
+def _with_decimal_comma(cell: object) -> object:
+    return format(Decimal(str(cell)), "f").replace(".", ",") if isinstance(cell, float) else cell
