@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from functools import cache
 
 import lemminflect
-from better_profanity import profanity
 from wordfreq import zipf_frequency
 
 from deadpan.commonsense.phrases import canonical
 from deadpan.commonsense.relations import RELATIONS, VERB_RELATIONS
+from deadpan.tact.words import profanities
 from recipes import OWN_DATA, public_data
 
 SIZES = {"xNeed": 4000, "xAttr": 1300, "xReact": 700, "xEffect": 3000}
@@ -46,7 +46,7 @@ def cleaned(answer: str, relation: str) -> str | None:
     if phrase is None or _INDECENT.search(phrase):
         return None
     words = re.split(r"[ -]", phrase)
-    if len(words) > 5 or words[-1] in _DANGLING or not _profane().isdisjoint(words):
+    if len(words) > 5 or words[-1] in _DANGLING or not profanities().isdisjoint(words):
         return None
     if relation in VERB_RELATIONS:
         known = all(map(_is_word, words)) and phrase not in _NEED_AN_OBJECT
@@ -89,12 +89,6 @@ def _plainness(phrase: str) -> float:
 def _is_word(word: str) -> bool:
     frequency = zipf_frequency(word, "en")
     return frequency >= 4 or (frequency >= 2.5 and bool(lemminflect.getAllLemmas(word)))
-
-
-@cache
-def _profane() -> frozenset[str]:
-    profanity.load_censor_words()
-    return frozenset(map(str, profanity.CENSOR_WORDSET))
 
 
 if __name__ == "__main__":

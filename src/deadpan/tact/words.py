@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from deadpan.text.normalise import forms_of
 
-# On better-profanity's list, but nearly always innocent in an account of one's day.
+# In profanity.txt, but nearly always innocent in an account of one's day.
 _INNOCENT = """
 dummy flange hemp knob len lmao maxi omg paddy pawn pot revue rum screw slope snatch strip stupid
 thrust vodka wad weed woody xx
@@ -30,7 +30,7 @@ non-binary nonbinary ocd paraplegic pregnancy pregnant protestant racial refugee
 schizophrenia schizophrenic sexuality sikh spastic synagogue tourette trans transgender turban
 wheelchair
 """
-# Abuse that the library's list lacks.
+# Abuse that profanity.txt lacks.
 _SLURS = """
 beaner chinaman coolie darkie darky eskimo fatso golliwog gyppo halfbreed honky kaffir kafir
 ladyboy libtard mong mongoloid mulatto paki pikey poof poofter raghead redskin shemale spaz spic
@@ -65,9 +65,15 @@ def unsayable(text: str) -> bool:
 
 
 @cache
+def profanities() -> frozenset[str]:
+    """The words and phrases of profanity.txt, in lower case. NOTICE gives its source."""
+    listed = (files("deadpan.tact") / "profanity.txt").read_text(encoding="utf-8")
+    return frozenset(listed.splitlines())
+
+
+@cache
 def _listed() -> frozenset[str]:
-    library = (files("better_profanity") / "profanity_wordlist.txt").read_text(encoding="utf-8")
-    entries = [*library.lower().splitlines(), *(_BODIES + _TRAITS + _SLURS).split()]
+    entries = [*profanities(), *(_BODIES + _TRAITS + _SLURS).split()]
     plain = {re.sub(r"[-_. ]+", " ", entry).strip() for entry in entries}
     return frozenset(plain - {"", *_INNOCENT.split()})
 
