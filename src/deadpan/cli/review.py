@@ -44,6 +44,7 @@ def review(
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
 ) -> None:
     """Label a sample of a scored file, and learn how much sarcasm it really holds."""
     from deadpan.analysis.labels import read_labels, require_texts
@@ -55,7 +56,12 @@ def review(
     if input == "-":
         raise DeadpanError("Your answers come from standard input. Give -i a file.")
     reading = open_table(
-        input, text_column=text_column, format=format, encoding=encoding, sheet=sheet
+        input,
+        text_column=text_column,
+        format=format,
+        encoding=encoding,
+        sheet=sheet,
+        header_row=header_row,
     )
     with reading as table, _held(output, input):
         say(*table.notes)
