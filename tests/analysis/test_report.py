@@ -174,9 +174,16 @@ def test_wrong_calls_are_refused_and_change_nothing(scored):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize(("probability", "words"), [(None, "No text could"), (0, "0 of 1 scored")])
+@pytest.mark.parametrize(
+    ("probability", "words"),
+    [(None, "No text could"), ("NA", "No text could"), (0, "0 of 1 scored")],
+)
 def test_a_report_with_nothing_to_show(probability, words):
-    write_scored("scored.csv", ["date", "text"], [("2025-01-01", "a\x01b", flat(probability))])
+    write_scored(
+        "scored.csv",
+        ["date", "text"],
+        [("2025-01-01", "a\x01b", flat(0) | {"probability": probability})],
+    )
     deadpan(f"{REPORT} --by text --by date")
     assert words in words_of("report.html")
 

@@ -10,6 +10,7 @@ from deadpan.tables.cells import cell_text
 from deadpan.tables.table import Row, Table, named
 
 VERDICT, PROBABILITY = PREFIX + "sarcastic", PREFIX + "probability"
+_MISSING = ("", "nan", "na")  # the last two as pandas and R write it
 
 
 def text_column_of(table: Table, name: str | None, besides: Sequence[int] = ()) -> int:
@@ -37,7 +38,9 @@ def scored_rows(table: Table) -> Iterator[tuple[Row, dict[str, Any]]]:
     for number, row in enumerate(table.rows(), 1):
         flat: dict[str, Any] = dict.fromkeys(VERDICT_COLUMNS)
         flat |= {field: cell_text(row[place]).strip() or None for field, place in places.items()}
-        if flat["probability"] is not None:
+        if (flat["probability"] or "").lower() in _MISSING:
+            flat["probability"] = None
+        else:
             where = f"Row {number:,} of {table.name}"
             flat["probability"] = probability_in(flat["probability"], where)
             flat["sarcastic"] = _verdict_in(flat["sarcastic"], where)

@@ -66,6 +66,7 @@ class _Exact(leather.Linear):  # type: ignore[misc]
         self._low, self._high = low, high
 
     def project(self, value: float, start: float, end: float) -> float:
+        """The value's place between two coordinates."""
         return start + (end - start) * (value - self._low) / (self._high - self._low)
 
 
