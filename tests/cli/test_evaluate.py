@@ -45,6 +45,19 @@ def test_a_file_is_scored_without_its_markers():
     assert read_predictions("kept.csv") == [("1", 1, love, 1), ("3", 0, parcel, 1)]
 
 
+@pytest.mark.parametrize("content", ["label\n1\n0\n", "Sarcastic\r\nyes\r\nno\r\n"])
+def test_labels_are_never_scored_as_texts(content):
+    Path("labels.csv").write_text(content)
+    assert "no text column" in deadpan("evaluate -i labels.csv --model fast", 2).stderr
+
+
+def test_several_files_without_a_header_are_scored_together():
+    Path("1.csv").write_text(f"1,{LOVE}\n")
+    Path("2.csv").write_text(f"0,{PARCEL}\n")
+    found = record("-i 1.csv -i 2.csv --header-row 0 --label-column 1 --text-column 2 --model fast")
+    assert (found["rows"], found["sarcastic"]) == (2, 1)
+
+
 def test_the_table_shows_each_figure_beside_always_no():
     lines = deadpan("evaluate --predictions a.csv").stdout.splitlines()
     assert lines[0] == "a.csv: 5 rows, 3 sarcastic (60.0%)"
@@ -116,7 +129,7 @@ def test_only_plots_need_the_extra(monkeypatch):
         ("evaluate -i in.csv --target-precision 90", "such as 0.9"),
         ("evaluate -i in.csv --target-precision .9 --threshold .5", "Leave out --threshold"),
         ("evaluate --predictions a.csv --against b.csv --threshold .5", "own decisions"),
-        ("evaluate -i in.csv -o in.csv --force", "also an input"),
+        ("evaluate -i in.csv -o in.csv --force", "is the input"),
         ("evaluate -i in.csv -o a.csv", "--force"),
         ("evaluate -i in.csv -o kept", "no format"),
         ("evaluate -i in.csv --plot p.txt", "no picture format"),
@@ -124,6 +137,8 @@ def test_only_plots_need_the_extra(monkeypatch):
         ("evaluate -i in.csv --model fast --label-column gold", "no column 'gold'"),
         ("evaluate -i in.csv --model fast --label-column text", "Row 1 has the label"),
         ("evaluate --dataset toy --model fast --split valid", "train, dev, test"),
+        ("evaluate -i in.csv --model fast --text-column label", "holds the labels"),
+        ("evaluate --dataset toy --header-row 2", "--header-row goes with"),
         ("data tweets -o out", "Choose from: semeval18"),
         ("data toy -o a.csv", "is a file"),
     ],

@@ -5,6 +5,8 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from typer.testing import CliRunner
@@ -125,6 +127,24 @@ def test_words_are_shaded_by_weight_in_place():
 def test_a_link_is_a_text_and_its_warning_is_a_sentence():
     result = deadpan("detect", "--model", "fast", "https://example.com/a.csv")
     assert result.stdout.splitlines()[-1] == "  There were no words to read."
+
+
+@posix
+def test_a_terminal_gets_a_bar_and_the_results_stay_clean(many):
+    import pty
+
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": theirs}
+    with subprocess.Popen([*COMMAND, *many, "--json"], **pipes, env=environment) as child:
+        os.close(theirs)
+        with ThreadPoolExecutor(1) as pool, open(ours, "rb", buffering=0) as screen:
+            printed, drawn = pool.submit(child.stdout.read), b""
+            with suppress(OSError):  # Linux's way to say that the terminal has closed
+                while block := screen.read(4096):
+                    drawn += block
+    assert len(records(printed.result())) == 150
+    assert b"150/150" in drawn and b"150 rows: " in drawn
 
 
 def test_version():

@@ -28,7 +28,8 @@ def data(
     """Export a benchmark's cleaned train, dev and test splits, with row ids."""
     from deadpan.evaluation.datasets import Splits, load_dataset
     from deadpan.evaluation.predictions import row_id
-    from deadpan.evaluation.saving import check_destination, write_table
+    from deadpan.evaluation.saving import write_table
+    from deadpan.tables.destination import check_destination
 
     if format not in _FORMATS:
         raise DeadpanError(f"The format is {format!r}. Give one of {', '.join(_FORMATS)}.")

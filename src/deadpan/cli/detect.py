@@ -8,8 +8,10 @@ import typer
 from rich.text import Text
 
 from deadpan.cli import options
+from deadpan.cli.report import By, DateOrder, Period, ReportFile
 from deadpan.cli.running import Call, run
-from deadpan.cli.terminal import harmless, remarks, say, shown
+from deadpan.cli.signals import tidy_when_terminated
+from deadpan.cli.terminal import harmless, remarks, shown
 from deadpan.detection.columns import VERDICT_COLUMNS, flat_verdict
 from deadpan.detection.detector import Detector
 from deadpan.detection.verdict import Verdict
@@ -37,12 +39,9 @@ def detect(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Sum the results up in one HTML page.")
     ] = None,
-    by: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN", help="In the report, split by this column's groups or dates."
-        ),
-    ] = None,
+    by: By = None,
+    period: Period = None,
+    date_order: DateOrder = None,
     as_json: options.Json = False,
     workers: options.Workers = None,
     input: options.Inputs = None,
@@ -69,27 +68,28 @@ def detect(
     settings = {"--model": detector.fingerprint, "--threshold": threshold, "--base-rate": base_rate}
     page = None
     if report:
-        from deadpan.cli.report import Report
-
-        page = Report(report, detector, by=by, threshold=threshold, base_rate=base_rate)
-        page.check_path(taken=[*(input or ()), output], force=force)
-    elif by is not None:
-        raise DeadpanError("--by splits the report. Add --report FILE.")
+        if output and output.resolve() == report.resolve():
+            raise DeadpanError(f"{report} is also the output. Name the report apart.")
+        layout = {"by": by or (), "period": period, "date_order": date_order}
+        scoring = {"detector": detector, "threshold": threshold, "base_rate": base_rate}
+        page = ReportFile(report, input or (), force=force, **layout, **scoring)
+    elif by or period or date_order:
+        raise DeadpanError("--by, --period and --date-order shape the report. Add --report FILE.")
     run(
         Verb("detect", many, VERDICT_COLUMNS, flat_verdict, settings),
         Call(
-            texts,
-            input,
-            output,
-            as_json,
-            text_column,
-            format,
-            encoding,
-            sheet,
-            force,
-            verbatim,
-            context_column,
-            header_row,
+            texts=texts,
+            input=input,
+            output=output,
+            as_json=as_json,
+            text_column=text_column,
+            context_column=context_column,
+            format=format,
+            encoding=encoding,
+            sheet=sheet,
+            header_row=header_row,
+            force=force,
+            verbatim=verbatim,
         ),
         None if page else render,
         share=("sarcastic", "flagged as sarcastic"),
@@ -97,8 +97,8 @@ def detect(
         if_slow=_SCREENED if model == "default" else None,
     )
     if page:
-        page.write()
-        say(f"Wrote {report}.")
+        with tidy_when_terminated():
+            page.write()
 
 
 def render(verdict: Verdict) -> list[Text]:
@@ -131,4 +131,4 @@ def _shaded(verdict: Verdict) -> Text:
     for start, end, weight in words:
         shade = round(weight / strongest * deepest) if weight > 0 else 0
         line.stylize(_SHADES[shade], start - first, end - first)
-    return Text.assemble("…" * (first > 0), line, "…" * (last < len(text)))
+    return Text.assemble("…" if first > 0 else "", line, "…" if last < len(text) else "")

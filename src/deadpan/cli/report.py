@@ -65,18 +65,6 @@ class ReportFile:
         say(f"Wrote {self._path}.")
 
 
-class Report(ReportFile):
-    """As `detect` calls it."""
-
-    def __init__(self, path: Path, detector: object, by: str | None, **settings: object) -> None:
-        self._given = path, {"detector": detector, "by": [by] if by else (), **settings}
-
-    def check_path(self, taken: Sequence[str | Path | None], force: bool) -> None:
-        """Refuse now what would fail after the work."""
-        path, settings = self._given
-        super().__init__(path, [each for each in taken[:-1] if each], force=force, **settings)
-
-
 def report(
     input: Annotated[
         list[str],

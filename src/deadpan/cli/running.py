@@ -90,15 +90,10 @@ def run(
         pace = Pace((table.count or 0) - (job.resumed if job else 0), if_slow)
         bar = call.input is not None and not (show and sys.stdout.isatty())
         advance = stack.enter_context(progress(table.count, job.resumed if job else 0, wanted=bar))
-        counted = ["error", "warnings", *(share[:1] if share else ())]
-        counts: Counter[str] = Counter()
-        first_error = ""
+        tally = _Tally(share)
 
         def each(scored: Scored[R]) -> None:
-            nonlocal first_error
-            counts.update(["rows", *(field for field in counted if scored.flat[field])])
-            if scored.flat["error"] and not first_error:
-                first_error = f"First error, in data row {counts['rows']:,}: {scored.flat['error']}"
+            tally.add(scored.flat)
             if watcher:
                 watcher(scored.row, scored.flat)
             if scored.result is not None:
@@ -113,9 +108,36 @@ def run(
             for scored in score(verb, table.rows(), column, context):
                 each(scored)
     sys.stdout.flush()
-    if call.input is not None or job:
-        say(_summary(counts, share) + (f" Wrote {call.output}." if job else ""))
-        say(*filter(None, [first_error, _escapes(job.escaped if job else 0)]))
+    if job:
+        say(f"{tally.summary()} Wrote {call.output}.", *tally.first_error, *_escapes(job.escaped))
+    elif call.input is not None:
+        say(tally.summary(), *tally.first_error)
+
+
+class _Tally:
+    """Counts rows for the summary. `first_error` holds a sentence once a row has had an error."""
+
+    def __init__(self, share: tuple[str, str] | None) -> None:
+        self.first_error: list[str] = []
+        self._share = share
+        self._counted = ["error", "warnings", *(share[:1] if share else ())]
+        self._counts: Counter[str] = Counter()
+
+    def add(self, flat: Mapping[str, Any]) -> None:
+        self._counts.update(["rows", *(field for field in self._counted if flat[field])])
+        if flat["error"] and not self.first_error:
+            row = self._counts["rows"]
+            self.first_error.append(f"First error, in data row {row:,}: {flat['error']}")
+
+    def summary(self) -> str:
+        counts = self._counts
+        parts = [f"{counts['error']:,} with errors"]
+        if counts["warnings"]:
+            parts.append(f"{counts['warnings']:,} with warnings")
+        if self._share and (handled := counts["rows"] - counts["error"]):
+            field, words = self._share
+            parts.insert(0, f"{counts[field]:,} {words} ({counts[field] / handled:.1%})")
+        return f"{_some(counts['rows'], 'row')}: {', '.join(parts)}."
 
 
 def _context_column(verb: Verb[R], table: Table, name: str | None) -> int | None:
@@ -125,11 +147,12 @@ def _context_column(verb: Verb[R], table: Table, name: str | None) -> int | None
     return table.find_column(name, option="--context-column")
 
 
-def _escapes(count: int) -> str:
-    return bool(count) * (
-        f"Escaped {_some(count, 'cell')} that a spreadsheet would run as a formula, "
-        "with a leading apostrophe. --verbatim turns that off."
-    )
+def _escapes(count: int) -> Iterator[str]:
+    if count:
+        yield (
+            f"Escaped {_some(count, 'cell')} that a spreadsheet would run as a formula, "
+            "with a leading apostrophe. --verbatim turns that off."
+        )
 
 
 @contextmanager
@@ -209,15 +232,5 @@ def _job(
             raise
 
 
-def _summary(counts: Counter[str], share: tuple[str, str] | None) -> str:
-    parts = [f"{counts['error']:,} with errors"]
-    if counts["warnings"]:
-        parts.append(f"{counts['warnings']:,} with warnings")
-    if share and (handled := counts["rows"] - counts["error"]):
-        field, words = share
-        parts.insert(0, f"{counts[field]:,} {words} ({counts[field] / handled:.1%})")
-    return f"{_some(counts['rows'], 'row')}: {', '.join(parts)}."
-
-
 def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,5 +1,6 @@
 """Writing to a terminal. Users' text is shown, never obeyed as markup or escape codes."""
 
+import itertools
 import re
 import sys
 import time
@@ -27,7 +28,9 @@ def harmless(text: str) -> str:
 def shown(text: str | None, style: str = "") -> Text:
     """A user's text, cut if it would fill the screen."""
     text = text or ""
-    return Text(harmless(text[:_LONGEST_SHOWN]) + "…" * (len(text) > _LONGEST_SHOWN), style)
+    if len(text) > _LONGEST_SHOWN:
+        text = f"{text[:_LONGEST_SHOWN]}…"
+    return Text(harmless(text), style)
 
 
 def remarks(warnings: Sequence[str], error: str | None) -> list[Text]:
@@ -44,21 +47,54 @@ def say(*messages: str) -> None:
 
 
 @contextmanager
-def progress(total: int | None, done: int, *, wanted: bool) -> Iterator[Callable[[], None]]:
-    """A bar with the rate and time left, if standard error is a terminal. Call it for each row."""
+def meter(*, wanted: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+    """A bar with the rate and time left, if standard error is a terminal.
+
+    Call it with the number of rows that are done, and the number in all if that is known. The bar
+    appears at the first call.
+    """
     if not (wanted and sys.stderr.isatty()):
-        yield lambda: None
+        yield lambda done, total: None
         return
-    from tqdm import tqdm
+    from rich import progress as parts
+    from rich.console import Console
 
-    with tqdm(total=total, initial=done, unit=" rows", leave=False, smoothing=0.05) as bar:
+    class Rate(parts.ProgressColumn):
+        def render(self, task: parts.Task) -> Text:
+            if task.finished:
+                return Text("rows, finishing")
+            return Text(f"rows, {task.speed:,.0f} a second" if task.speed else "rows")
 
-        def advance() -> None:
-            bar.update()
-            if bar.n == total:
-                bar.set_description("Finishing")
+    bar = parts.Progress(
+        parts.BarColumn(),
+        parts.MofNCompleteColumn(),
+        Rate(),
+        parts.TimeRemainingColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,  # results may be going to a file or a pipe
+    )
 
-        yield advance
+    def show(done: int, total: int | None) -> None:
+        if not bar.task_ids:
+            bar.add_task("", total=total, completed=done)
+            bar.start()
+        bar.update(bar.task_ids[0], completed=done)
+
+    try:
+        yield show
+    finally:
+        if bar.task_ids:
+            bar.stop()
+
+
+@contextmanager
+def progress(total: int | None, done: int, *, wanted: bool) -> Iterator[Callable[[], None]]:
+    """A `meter` for rows that are counted already. Call it for each row after the first `done`."""
+    counts = itertools.count(done + 1)
+    with meter(wanted=wanted) as show:
+        show(done, total)
+        yield lambda: show(next(counts), total)
 
 
 class Pace:

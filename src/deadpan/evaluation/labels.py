@@ -55,8 +55,17 @@ def labelled_rows(
 
     A row with neither text nor label is left out.
     """
-    texts = table.text_column(text_column)
     labels = table.find_column(label_column, option="--label-column", usual=LABEL_COLUMNS)
+    for number, row in enumerate(table.rows(), 1):
+        if cell_text(row[labels]).strip():
+            parse_label(row[labels], number)  # a wrong label column is the likelier mistake
+            break
+    texts = table.text_column(text_column, besides=[labels])
+    if texts == labels:
+        raise DeadpanError(
+            f"The column {table.columns[texts]!r} holds the labels. "
+            "Name another with --text-column."
+        )
     ids = named(table.columns, ["id"])
     for number, row in enumerate(table.rows(), 1):
         if cell_text(row[texts]).strip() or cell_text(row[labels]).strip():

@@ -7,7 +7,7 @@ from deadpan.errors import DeadpanError, require_extra
 from deadpan.evaluation.curves import calibration, precision_recall
 from deadpan.evaluation.metrics import values
 from deadpan.evaluation.predictions import Prediction
-from deadpan.evaluation.saving import replacing
+from deadpan.tables.destination import Inputs, replacing
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -19,7 +19,9 @@ def check_plot(path: Path) -> None:
         raise DeadpanError(f"{path} names no picture format. End it in .png, .svg or .pdf.")
 
 
-def plot_curves(path: Path, methods: Sequence[tuple[str, Sequence[Prediction]]]) -> None:
+def plot_curves(
+    path: Path, methods: Sequence[tuple[str, Sequence[Prediction]]], *, inputs: Inputs = ()
+) -> None:
     """Draw both curves for each named set of predictions on the same rows."""
     check_plot(path)
     from matplotlib.figure import Figure
@@ -51,5 +53,5 @@ def plot_curves(path: Path, methods: Sequence[tuple[str, Sequence[Prediction]]])
     legend = figure.legend(lines, [name for name, _ in methods], loc="outside lower center")
     for text in legend.get_texts():
         text.set_parse_math(False)  # a file's name may hold dollar signs
-    with replacing(path) as draft:
+    with replacing(path, inputs=inputs) as draft:
         figure.savefig(draft)

@@ -13,6 +13,7 @@ from deadpan.evaluation.labels import label_of
 from deadpan.evaluation.metrics import RESAMPLES, Figure, Floats, figures, measure
 from deadpan.evaluation.saving import write_table
 from deadpan.tables.cells import cell_text
+from deadpan.tables.destination import Inputs
 from deadpan.tables.reading import open_table
 from deadpan.tables.table import Table, named
 
@@ -55,17 +56,25 @@ def decided(rows: Iterable[Prediction], threshold: float) -> list[Prediction]:
     return [row._replace(prediction=int(row.probability >= threshold)) for row in rows]
 
 
-def write_predictions(path: str | os.PathLike[str], rows: Iterable[Prediction]) -> None:
+def write_predictions(
+    path: str | os.PathLike[str], rows: Iterable[Prediction], *, inputs: Inputs = ()
+) -> None:
     """Write a predictions file, in the table format that its name ends in."""
     plain = [(str(name), int(y), float(p), int(flag)) for name, y, p, flag in rows]
-    write_table(Path(path), Prediction._fields, plain)
+    write_table(Path(path), Prediction._fields, plain, inputs=inputs)
 
 
 def read_predictions(
-    path: str | os.PathLike[str], *, encoding: str | None = None, sheet: str | None = None
+    path: str | os.PathLike[str],
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
 ) -> list[Prediction]:
     """Read any table with the columns id, label, probability and, optionally, prediction."""
-    with open_table(path, text_column="probability", encoding=encoding, sheet=sheet) as table:
+    with open_table(
+        path, text_column="probability", encoding=encoding, sheet=sheet, header_row=header_row
+    ) as table:
         columns = _columns(table)
         found: dict[str, Prediction] = {}
         for number, cells in enumerate(table.rows(), 1):
@@ -97,7 +106,7 @@ def paired_bootstrap(
 
     Both methods are scored on each resample of the rows, so the luck that they share cancels.
     """
-    pairs = [(*a[1:], *b[2:]) for a, b in zip(first, _aligned(first, second), strict=True)]
+    pairs = [(*a[1:], *b[2:]) for a, b in zip(first, aligned(first, second), strict=True)]
     kinds, counts = np.unique(np.array(pairs, dtype=float), axis=0, return_counts=True)
     one, other = _Method(*kinds.T[[0, 1, 2]]), _Method(*kinds.T[[0, 3, 4]])
     observed, against = one.values(counts), other.values(counts)
@@ -143,7 +152,7 @@ def _difference(first: float, second: float, gaps: Floats) -> Difference:
     return Difference(*(round(float(value), 4) for value in found))
 
 
-def _aligned(first: Sequence[Prediction], second: Sequence[Prediction]) -> list[Prediction]:
+def aligned(first: Sequence[Prediction], second: Sequence[Prediction]) -> list[Prediction]:
     """`second` in the order of `first`."""
     by_id = {row.id: row for row in second}
     ids = {row.id for row in first}
