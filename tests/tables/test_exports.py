@@ -177,8 +177,9 @@ def test_qualtrics_questions_are_no_answers_and_name_their_columns(read, texts):
 @pytest.mark.parametrize("suffix", ["csv", "json", "parquet", "xlsx"])
 def test_survey_monkeys_two_header_rows_become_one(read, opened, scored, texts, suffix):
     header = "Respondent ID,Why?,Which days?,,\n,Open-Ended Response,Mon,Tue,Wed\n"
-    table = read("a.csv", header + "".join(f'1,"{text}",,Tue,Wed\n' for text in SAID))
-    assert texts(table) == SAID
+    answers = "".join(f'1,"{text}",,Tue,Wed\n' for text in SAID)
+    table = read("a.csv", header + answers)
+    assert texts(table) == texts(read("b.csv", f"Our survey\n\n{header}{answers}")) == SAID
     back = opened(scored(table, f"out.{suffix}"))
     assert back.columns[1:4] == ["Why?", "Which days? - Mon", "Which days? - Tue"]
     assert texts(back, "Why?") == SAID

@@ -1,25 +1,21 @@
 """CSV and TSV, in and out."""
 
 import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import IO, NamedTuple
 
 from deadpan.detection.columns import PREFIX
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
-from deadpan.tables.columns import named
 from deadpan.tables.formats import suffix_of
-from deadpan.tables.grid import extent, grid_table
-from deadpan.tables.header import header_index, is_brief, is_prose, names_text, words
-from deadpan.tables.source import LONGEST_ROW, Source
-from deadpan.tables.table import ROWS_SAMPLED, Row, Table
+from deadpan.tables.grid import grid_table
+from deadpan.tables.header import words
+from deadpan.tables.separator import SEPARATOR_LINE, Split, best_split
+from deadpan.tables.source import Source
+from deadpan.tables.table import Row, Table
 
 _NO_SEPARATOR = "\x1f"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _NEEDS_QUOTES = re.compile(r'[,;|"\t\r\n]|^$')
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 _AMOUNT_WITH_COMMA = re.compile(r'(^|;)"?-?[\d.]+,\d+\s?[%€]?"?(;|\r?$)', re.MULTILINE)
@@ -37,60 +33,6 @@ class Dialect(NamedTuple):
     encoding: str = "utf-8"
     names_separator: bool = False
     decimal_comma: bool = False
-
-
-class Split(NamedTuple):
-    """How a file's first rows look when split at one separator. Greater is likelier."""
-
-    has_columns: bool
-    names_text: bool
-    has_header: bool
-    regularity: float
-    width: int
-    separator: str
-    header: list[str]
-
-    @property
-    def is_table(self) -> bool:
-        """Whether a file that might as well be plain lines clearly has columns."""
-        if not self.has_columns or self.names_text:
-            return self.has_columns and self.regularity > 0.5
-        wordy = self.separator == "," and self.width == 2 and " " in "".join(self.header)
-        return self.regularity == 1 and not (wordy or is_prose(self.header))
-
-
-def best_split(sample: str, text_column: str | None, header_row: int | None) -> Split:
-    """The separator under which the header names the text column and the rows line up.
-
-    Sniffers that count characters are misled by prose, which is full of commas, and by titles.
-    """
-    csv.field_size_limit(max(LONGEST_ROW, csv.field_size_limit()))
-    separators = (
-        stated[1] if (stated := _SEPARATOR_LINE.match(sample)) else "\t|;,"
-    )  # a tie goes to the rarer
-    splits = (_split(sample, separator, text_column, header_row) for separator in separators)
-    return max(splits, key=lambda split: split[:5])
-
-
-def _split(sample: str, separator: str, text_column: str | None, header_row: int | None) -> Split:
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
-    rows = list(
-        islice(filter(extent, islice(reader, max(0, (header_row or 0) - 1), None)), ROWS_SAMPLED)
-    )
-    start = 0 if header_row is not None else header_index(rows, text_column) or 0
-    header, *body = rows[start:] or [[]]
-    body = body or [header] * (header_row == 0)
-    width, times = Counter(map(len, body)).most_common(1)[0] if body else (len(header), 0)
-    regularity = times / max(1, len(body))
-    # Further down, a "header" with long cells and no rows to fit it is a text with commas in it.
-    fitted = regularity > 0.5 and width == len(header) and not is_prose(header)
-    has_header = len(header) > 1 and header_row != 0 and (not start or is_brief(header) or fitted)
-    naming = has_header and names_text(header, text_column)
-    lone = len(header) == 1 and bool(header_row or named(header, [text_column or "text"]))
-    lined_up = width > 1 and regularity > 0.5 and 2 * sum(map(is_prose, body)) <= len(body)
-    has_columns = naming or (has_header and not start) or (lined_up and not lone)
-    fits = regularity if width >= extent(header) and len(header) >= width else regularity / 2
-    return Split(has_columns, naming, has_header, fits, len(header), separator, header)
 
 
 def read_delimited(source: Source, text_column: str | None, header_row: int | None) -> Table:
@@ -111,7 +53,7 @@ def read_delimited(source: Source, text_column: str | None, header_row: int | No
     table.dialect = Dialect(
         separator,
         _encoding_to_write(source, separator),
-        names_separator=bool(_SEPARATOR_LINE.match(sample)),
+        names_separator=bool(SEPARATOR_LINE.match(sample)),
         decimal_comma=separator == ";" and bool(_AMOUNT_WITH_COMMA.search(sample)),
     )
     return table
@@ -133,7 +75,8 @@ def _uses_quotes(source: Source, split: Split) -> bool:
     if nothing that they enclose needs them.
     """
     spanned: list[str] = []
-    needed = f'"{split.header[-1]}"' in source.sample()  # by a program that quotes every cell
+    quotes_header = split.separator.join(f'"{name}"' for name in split.header) in source.sample()
+    needed = quotes_header
 
     def lines() -> Iterator[str]:
         for line in source.lines():
@@ -145,7 +88,7 @@ def _uses_quotes(source: Source, split: Split) -> bool:
             whole = [
                 len(line.split(split.separator)) == split.width for line in spanned if line.strip()
             ]
-            if len(whole) > 1 and all(whole):
+            if len(whole) > 1 and all(whole) and not quotes_header:
                 return False
             if not needed and '"' in (raw := "".join(spanned)):
                 quoted = (cell for cell in row if '"{}"'.format(cell.replace('"', '""')) in raw)
@@ -162,7 +105,7 @@ def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
     def lines() -> Iterator[str]:
         for number, line in enumerate(source.lines()):
             spanned.append(line)
-            yield "\n" if number == 0 and _SEPARATOR_LINE.match(line) else line
+            yield "\n" if number == 0 and SEPARATOR_LINE.match(line) else line
 
     width = split.width if split.has_columns else 1
     reader = csv.reader(

@@ -7,7 +7,7 @@ from itertools import islice
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
 from deadpan.tables.header import header_index, names_text, words
-from deadpan.tables.surveys import Header, survey_header
+from deadpan.tables.surveys import Header, survey_header, survey_start
 from deadpan.tables.table import ROWS_SAMPLED, RichRow, Row, Table
 
 _SENTENCE = re.compile(r".* .*[.!]|[^?]*( [^ ?]+){5}", re.DOTALL)
@@ -23,6 +23,12 @@ def extent(row: Row) -> int:
     while end and (row[end - 1] is None or not str(row[end - 1]).strip()):
         end -= 1
     return end
+
+
+def find_header(rows: list[Row], text_column: str | None) -> int | None:
+    """The index of the header among a grid's first rows, or None if that is not clear."""
+    start = survey_start(rows)
+    return header_index(rows, text_column) if start is None else start
 
 
 def grid_table(
@@ -66,7 +72,7 @@ def _header(
     top = list(islice(grid(), skipped, skipped + ROWS_SAMPLED))
     if header_row and not (top and extent(top[0])):
         raise NoHeaderError(f"Row {header_row:,} of {name} is empty. Set --header-row to another.")
-    index = 0 if header_row or survey_header(top) else header_index(top, text_column)
+    index = 0 if header_row else find_header(top, text_column)
     if index is None or not (header_row or _could_name(top[index], text_column)):
         raise NoHeaderError(
             f"It is not clear which row of {name} names its columns; it starts with "

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.columns import TEXT_NAMES, folded, named
-from deadpan.tables.delimited import best_split, read_delimited
+from deadpan.tables.delimited import read_delimited
 from deadpan.tables.formats import TEXT_FORMATS, stated_format, suffix_of
 from deadpan.tables.joining import joined
 from deadpan.tables.mail import is_mail, read_mail
 from deadpan.tables.parts import Parts
 from deadpan.tables.records import is_json, read_json
+from deadpan.tables.separator import best_split
 from deadpan.tables.source import Source
 from deadpan.tables.table import Row, Table
 from deadpan.tables.whatsapp import is_whatsapp, read_whatsapp

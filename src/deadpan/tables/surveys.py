@@ -11,6 +11,7 @@ from deadpan.tables.table import Row
 
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId""", re.IGNORECASE)
 _FREE_TEXT = re.compile(r"QID\w+_TEXT", re.IGNORECASE)
+_LONGEST_TITLE = 10
 _OPEN_ENDED = "open-ended response"
 
 
@@ -32,6 +33,12 @@ def survey_header(rows: Sequence[Row]) -> Header | None:
     return header and header._replace(height=places[header.height - 1] + 1)
 
 
+def survey_start(rows: Sequence[Row]) -> int | None:
+    """The index of a survey's header among a grid's first rows."""
+    starts = (index for index, row in enumerate(rows[:_LONGEST_TITLE]) if words(row))
+    return next((index for index in starts if survey_header(rows[index:])), None)
+
+
 def _qualtrics(names: list[str], questions: list[str], ids: list[str]) -> Header | None:
     """Short names, then the questions and, except in xlsx, a row of import ids."""
     has_ids = any(map(_IMPORT_ID.match, words(ids)))
@@ -45,12 +52,14 @@ def _qualtrics(names: list[str], questions: list[str], ids: list[str]) -> Header
 
 def _survey_monkey(questions: list[str], choices: list[str]) -> Header | None:
     """Each question stands once, over its first column. The second row has its choices."""
-    has_no_id = named(questions[:1], ["Respondent ID", "respondent_id"]) and not words(choices[:1])
-    if not (named(choices, [_OPEN_ENDED]) or (has_no_id and words(choices))):
+    ids = named(questions, ["Respondent ID", "respondent_id"])
+    if not ((ids or named(choices, [_OPEN_ENDED])) and words(choices)):
         return None
+    if choices[ids[0] if ids else 0].strip():
+        return None  # an answer
     columns, free, question = [], [], ""
     for over, choice in zip(questions, choices, strict=True):
-        question = over or question
+        question = over.strip() or question
         plain = folded(choice) in ("", "response", _OPEN_ENDED)
         columns.append(over if plain else f"{question} - {choice}")
         free += [over] * (folded(choice) == _OPEN_ENDED)

@@ -11,8 +11,8 @@ _DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
 _HALF_OF_DAY = r"[^\W\d]{1,10}\.?(?:\s?[^\W\d]\.)?"  # PM, p. m. or nachm., as the phone has it
 _TIME = rf"(?:{_HALF_OF_DAY}\s?)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:\s?{_HALF_OF_DAY})?"
 _STAMP = rf"{_DATE},?\s{_TIME}|{_TIME},?\s{_DATE}"
-_ENTRY = re.compile(rf"[\u200e\u200f]?(?:\[({_STAMP})\]|({_STAMP})(?: [-–]|:))\s")
-_SENDER = re.compile(r'([^\n"“]{1,80}?):(?: |\n|$)')
+_ENTRY = re.compile(rf"[\u200e\u200f]?(?:\[({_STAMP})\]|({_STAMP})(?:\s[-–]|:))\s")
+_SENDER = re.compile(r'([^\n"“]{1,80}?):(?:\s|$)')
 _PLACEHOLDER = re.compile(
     r"\u200e.*|<[^<>]+>|\S+\.\w+ \(file attached\)|null|"
     r"This message was deleted\.?|You deleted this message\.?",
