@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 
 class Cost(NamedTuple):
-    """Wall time and peak resident memory."""
+    """Wall time, peak resident memory, and processor time on all cores together."""
 
     seconds: float
     megabytes: float
+    processor_seconds: float
 
 
 def deadpan(*arguments: object) -> Cost:
@@ -22,4 +23,5 @@ def deadpan(*arguments: object) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    seconds = time.perf_counter() - start
+    return Cost(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)

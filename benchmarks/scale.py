@@ -1,6 +1,7 @@
 """A million rows against a hundred thousand: `python -m benchmarks.scale`.
 
-This measures the table layer, so a tiny untrained model stands in for the bundled ones.
+This measures the table layer, so a tiny untrained model stands in for the bundled ones. Times
+are the processor's, which other work on the machine disturbs less than the clock's.
 """
 
 import json
@@ -51,9 +52,10 @@ def main(folder: Path) -> None:
             deadpan("detect", "-i", folder / name, "-o", folder / f"out-{name}", *options)
             for name in (f"{size}.{suffix}" for size in SIZES)
         )
-        costs = " | ".join(f"{c.seconds:.0f} s, {c.megabytes:.0f} MB" for c in (small, large))
-        ratios = " | ".join(f"{b / a:.2f}" for a, b in zip(small, large, strict=True))
-        print(f"| {suffix} | {costs} | {ratios} |", flush=True)
+        costs = [f"{c.processor_seconds:.0f} s, {c.megabytes:.0f} MB" for c in (small, large)]
+        time = large.processor_seconds / small.processor_seconds
+        memory = large.megabytes / small.megabytes
+        print(f"| {suffix} | {' | '.join(costs)} | {time:.1f} | {memory:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """Calibrate on the customers' dev texts: `python -m recipes.detector.calibrate NAME...`.
 
-It rewrites the manifests of folders under the runs folder. Name `default` before `fast`, whose
-limit for screening is chosen to keep the default's flags.
+This is the last step of training. It rewrites the manifests of folders under the runs folder, each
+once its figures are known, and never a bundled model's. Name `default` before `fast`, whose limit
+for screening is chosen to keep the default's flags.
 """
 
 import sys
+from dataclasses import replace
 from statistics import mean
 
 import numpy as np
@@ -14,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from deadpan import Detector
 from deadpan.evaluation.metrics import values
-from deadpan.models.folder import write_manifest
+from deadpan.models.folder import BUNDLED, ModelFolder, write_manifest
 from deadpan.text.message import read_message
 from deadpan.text.normalise import NORMALISATION
 from deadpan.text.windows import passages
@@ -79,14 +81,16 @@ def main(*names: str) -> None:
     """Calibrate each folder in turn."""
     flags = None
     for name in names:
-        manifest = {**Detector.load(RUNS / name).manifest, "calibration": UNCALIBRATED}
-        write_manifest(RUNS / name, manifest)
-        found, chances = calibrate(Detector.load(RUNS / name))
+        folder = ModelFolder.open(RUNS / name, "detector", {})
+        if folder.path.resolve().is_relative_to(BUNDLED.resolve()):
+            raise SystemExit(f"{folder.path} is a bundled model. Calibrate a copy under {RUNS}.")
+        raw = replace(folder, manifest=folder.manifest | {"calibration": UNCALIBRATED})
+        found, chances = calibrate(Detector(raw))
         if name == "default":
             flags = chances >= found["threshold"]
         if name == "fast" and flags is not None:
             found["clears_below"] = round(float(np.quantile(chances[flags], 1 - FLAGS_KEPT)), 4)
-        write_manifest(RUNS / name, manifest | found)
+        write_manifest(folder.path, folder.manifest | found)
         print(name, found, flush=True)
 
 

@@ -1,7 +1,7 @@
 """The model card's tables: `python -m recipes.detector.figures`.
 
 This is the one place where test sets are scored. It measures the bundled models, and the ablation
-`unaugmented` if the runs folder has it.
+`unaugmented` if the runs folder has it. It writes nothing.
 """
 
 from collections.abc import Iterable

@@ -138,7 +138,7 @@ def test_a_terminal_gets_a_bar_and_the_results_stay_clean(many):
     pipes = {"stdout": subprocess.PIPE, "stderr": theirs}
     with subprocess.Popen([*COMMAND, *many, "--json"], **pipes, env=environment) as child:
         os.close(theirs)
-        with ThreadPoolExecutor(1) as pool, open(ours, "rb", buffering=0) as screen:
+        with ThreadPoolExecutor(1) as pool, os.fdopen(ours, "rb", buffering=0) as screen:
             printed, drawn = pool.submit(child.stdout.read), b""
             with suppress(OSError):  # Linux's way to say that the terminal has closed
                 while block := screen.read(4096):
