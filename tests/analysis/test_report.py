@@ -124,8 +124,8 @@ def test_a_guessed_order_of_day_and_month_names_its_option():
 def test_detect_gives_the_same_report_and_adds_what_it_knows_of_the_model(name):
     lines = ["Oh great another delay", "=Lovely just lovely #sarcasm", "Send the invoice", ""]
     Path("in.csv").write_text("team,text\n" + "".join(f"a,{line}\n" for line in lines))
-    deadpan(f"detect --model fast -i in.csv -o {name} --report direct.html --by team")
-    deadpan(f"report -i {name} -o later.html --by team")
+    deadpan(f"detect --model fast -i in.csv -o {name} --report direct.html --by team --by text")
+    deadpan(f"report -i {name} -o later.html --by team --by text")
     direct, later = (words_of(f"{each}.html") for each in ("direct", "later"))
     assert "2 of 3 scored" in later
     for part in (r"Sarcasm in \S+", r" On model-labelled.*may differ\.", "Made by.*"):
