@@ -1,13 +1,12 @@
 """`deadpan reply`."""
 
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
-from deadpan.cli import options
+from deadpan.cli import options, reply_options
 from deadpan.cli.running import Call, run
 from deadpan.cli.terminal import harmless, remarks, shown
 from deadpan.detection.columns import JOINER
@@ -35,39 +34,33 @@ _COLUMNS: dict[str, type] = (
 
 def reply(
     texts: options.Texts = None,
-    style: Annotated[
-        str, typer.Option(metavar="natural|paper", help="paper gives Chandler's own four replies.")
-    ] = "natural",
+    style: reply_options.Style = "natural",
     relation: Annotated[
         str | None, typer.Option(metavar="R", help="Only xNeed, xAttr, xReact or xEffect.")
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other replies.")] = 0,
-    tact: Annotated[
-        bool, typer.Option(help="Decline grief, illness, violence and like distress.")
-    ] = True,
-    fallback: Annotated[
-        bool, typer.Option("--fallback", help="Give a general quip to light small talk.")
-    ] = False,
-    patterns: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Your own patterns for the natural style, as TOML."),
-    ] = None,
-    commonsense: Annotated[
-        str, typer.Option(metavar="NAME|DIR", help="The commonsense model.")
-    ] = "default",
+    seed: reply_options.Seed = 0,
+    tact: reply_options.Tact = True,
+    fallback: reply_options.Fallback = False,
+    patterns: reply_options.Patterns = None,
+    commonsense: reply_options.Commonsense = "default",
+    writer: reply_options.Writer = None,
+    writer_model: reply_options.WriterModel = None,
     as_json: options.Json = False,
     workers: options.Workers = None,
-    input: options.Input = None,
+    input: options.Inputs = None,
     output: options.Output = None,
     text_column: options.TextColumn = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
     force: options.Force = False,
     verbatim: options.Verbatim = False,
 ) -> None:
     """Reply to each text with sarcasm, and say why the reply is sarcastic."""
-    responder = Responder.load(commonsense=commonsense, patterns=patterns)
+    responder = Responder.load(
+        commonsense=commonsense, patterns=patterns, writer=writer, writer_model=writer_model
+    )
     many = partial(
         responder.reply_many,
         style=style,
@@ -79,7 +72,7 @@ def reply(
     )
     many([])  # a wrong option is refused before any file is touched
     settings = {
-        "--commonsense or --patterns": responder.fingerprint,
+        "--commonsense, --patterns or --writer": responder.fingerprint,
         "--style": style,
         "--relation": relation,
         "--seed": seed,
@@ -88,7 +81,19 @@ def reply(
     }
     run(
         Verb("reply", many, _COLUMNS, _flat, settings),
-        Call(texts, input, output, as_json, text_column, format, encoding, sheet, force, verbatim),
+        Call(
+            texts,
+            input,
+            output,
+            as_json,
+            text_column,
+            format,
+            encoding,
+            sheet,
+            force,
+            verbatim,
+            header_row=header_row,
+        ),
         partial(_render, count=4 if style == "paper" else 1),
         share=("reply", "answered"),
     )

@@ -16,22 +16,26 @@ from deadpan.text.windows import LONGEST_PASSAGE
 
 MOST_ANSWERS = 20
 
-_Reading = tuple[Inferences, list[str]]
+_Question = tuple[Inferences, list[str]]
 """A record that lacks only its answers, and the word forms to get them for."""
 
 
 class Commonsense:
     """Infers what the person in a text needed, is like, feels and faces next. Thread-safe."""
 
-    def __init__(self, model: LoadedModel, fingerprint: str) -> None:
-        self._model = model
+    def __init__(self, model: LoadedModel, fingerprint: str, name: ModelName = "default") -> None:
+        self._model, self._name = model, name
         self.fingerprint = fingerprint
+
+    def __reduce__(self) -> tuple[object, tuple[ModelName]]:
+        """A pickle holds only what to load, so that it is small enough to send to a worker."""
+        return type(self).load, (self._name,)
 
     @classmethod
     def load(cls, model: ModelName = "default") -> "Commonsense":
         """The bundled ranker, `comet`, a COMET checkpoint's hub name, or a model's folder."""
         loaded = load_commonsense(model)
-        return cls(loaded, loaded.fingerprint)
+        return cls(loaded, loaded.fingerprint, model)
 
     def infer(self, text: object, *, top: int = 3) -> Inferences:
         """The `top` answers for each relation.
@@ -50,11 +54,11 @@ class Commonsense:
         return map_batches(partial(self._infer, top=top), texts, workers)
 
     def _infer(self, batch: list[object], top: int) -> list[Inferences]:
-        readings = list(map(self._read, batch))
-        found = iter(self._model.answers_many([f for _, f in readings if f], RELATIONS, top))
-        return [_answered(record, next(found) if forms else {}) for record, forms in readings]
+        questions = list(map(self._read, batch))
+        found = iter(self._model.answers_many([f for _, f in questions if f], RELATIONS, top))
+        return [_answered(record, next(found) if forms else {}) for record, forms in questions]
 
-    def _read(self, text: object) -> _Reading:
+    def _read(self, text: object) -> _Question:
         given, error = checked(text)
         if given is None or error:
             return Inferences(given, error=error), []

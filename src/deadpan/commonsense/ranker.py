@@ -37,6 +37,10 @@ class Ranker:
         """For each text's word forms, the named outputs, such as the heads that tact reads."""
         return self._runner.run([self._runner.encode(f[:LONGEST_PASSAGE]) for f in texts], names)
 
+    def pieces(self, forms: Sequence[str]) -> list[int]:
+        """The ids of the pieces of some words, as far as the encoder reads."""
+        return self._runner.encode(forms[:LONGEST_PASSAGE])["pieces"][1:-1]
+
     def answers(
         self, forms: Sequence[str], relations: Sequence[str], top: int
     ) -> dict[str, list[Answer]]:

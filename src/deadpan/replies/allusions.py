@@ -75,7 +75,7 @@ def best_allusion(
 ) -> Allusion | None:
     """The strongest of a relation's usable answers. One at odds with the news is a last resort."""
     if relation in VERB_RELATIONS:
-        clear = bool(event.echo) and not event.excerpt and event.actor == event.about
+        clear = bool(event.clause) and event.actor == event.about
         found = [
             Allusion(relation, phrase, event.about, _action(relation, phrase, chance, news, clear))
             for phrase, chance in answers
@@ -116,9 +116,9 @@ def _trait_safety(event: Event, news: str) -> float:
     """Without its deed beside it, a trait is a riddle, and mock disapproval is just an insult."""
     if not event.actor or (news == "good" and event.actor != event.about):
         return 0.4
-    if not event.echo:
+    if not event.clause:
         return 0.8 if news == "bad" else 0.4
-    return (0.85 if event.excerpt else 1.0) * (1.0 if news == "bad" else 0.88)
+    return 1.0 if news == "bad" else 0.88
 
 
 def _action(relation: str, phrase: str, chance: float, news: str, clear: bool) -> float:

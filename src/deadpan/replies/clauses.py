@@ -1,15 +1,14 @@
-"""Finding a short, well-formed clause at the start of a statement, without a parser.
+"""Telling whether a statement is one short clause that can be said back, without a parser.
 
-Every rule errs towards finding none: a reply can do without an echo, but not with a broken one.
+Every rule errs towards no: a reply can do without an echo, but not with a broken one.
 """
 
 import re
-from typing import NamedTuple
 
-from deadpan.replies.grammar import HABITS, LEADS_TO_A_CLAUSE, is_adverb, is_sound
 from deadpan.replies.lexicon import (
     ANYONE,
     AUXILIARIES,
+    CONJUNCTIONS,
     DETERMINERS,
     FUNCTION_WORDS,
     SUBJECTS,
@@ -18,29 +17,21 @@ from deadpan.replies.lexicon import (
     word_set,
 )
 
-_LONGEST = 15
-_TOKEN = re.compile(r"[$£€]?\d+(?:[.,:]\d+)+%?|[$£€]?[^\W_]+(?:['-][^\W_]+)*%?(?=$|[\s,;:])|\S+|,")
+_LONGEST = 12
+_PLAIN = re.compile(r"[$£€]?(?:\d+(?:[.,:]\d+)+|[^\W_]+(?:['-][^\W_]+)*)%?")
 _SPELT_OUT = {
     "i": "I", "i'm": "I am", "im": "I am", "i've": "I have", "ive": "I have", "we're": "we are",
     "we've": "we have", "didnt": "didn't", "dont": "don't", "cant": "can't", "tv": "TV",
 }  # fmt: skip
-_CUT_BEFORE = word_set("because which who while when after where since although")
-_ADDS_DETAIL = word_set(", with at for during before despite")
-_GIST = 4
-
-
-class Clause(NamedTuple):
-    """A clause's words. `verb` indexes its finite verb, or is None in "Walking the dog"."""
-
-    words: list[str]
-    verb: int | None
-    whole: bool
+_HABITS = word_set("need love hate keep want keeps needs loves hates wants")
+_ADVERBS = word_set("just finally also still never always already almost once even then all both")
+_LEADS_TO_A_CLAUSE = CONJUNCTIONS | word_set("that after before since until thought forgot")
+_NO_ENDING = CONJUNCTIONS | AUXILIARIES | word_set("a an the my our to of at from with into for")
 
 
 def tokens(statement: str) -> list[str]:
-    """A statement's words and commas. Other marks stay in one piece with their neighbours."""
-    found = _TOKEN.findall(statement.replace(", ", " , "))
-    words = " ".join(_SPELT_OUT.get(word.lower(), word) for word in found).split()
+    """A statement's words. A mark stays in one piece with its neighbours."""
+    words = " ".join(_SPELT_OUT.get(word.lower(), word) for word in statement.split()).split()
     return ["I", words[0].lower(), *words[1:]] if _drops_subject(words) else words
 
 
@@ -73,7 +64,7 @@ def finite_verb(words: list[str]) -> int | None:
         return None
     for index, word in enumerate(words[1:7], 1):
         previous = words[index - 1].lower()
-        if word in AUXILIARIES or word in HABITS or tagged(word, "VBD"):
+        if word in AUXILIARIES or word in _HABITS or tagged(word, "VBD"):
             if previous not in DETERMINERS and not previous.endswith("'s"):
                 return None if words[index + 1 : index + 2] == ["by"] else index
         elif is_adverb(word) or words[index - 1 : index + 1] == ["and", "I"]:
@@ -89,38 +80,26 @@ def _extends_subject(word: str, first: str) -> bool:
     return first in DETERMINERS or first.endswith("'s") or word == "and" or word.istitle()
 
 
-def first_clause(words: list[str]) -> Clause | None:
-    """The longest opening of `words` that is short, complete and free of visible mistakes."""
-    verb = finite_verb(words)
-    if verb is None and not _is_activity(words):
-        return None
-    ends = [len(words)]
-    # What precedes "but", or what was going on when something happened, is not the news.
-    if "but" not in words and verb is not None and words[verb] not in ("was", "were", "am"):
-        ends += [end for end in range(len(words) - 1, verb + 1, -1) if _can_cut(words, end)]
-    for end in ends:
-        if end <= _LONGEST and is_sound(words[:end], verb or 0):
-            return Clause(words[:end], verb, end == len(words))
-    return None
-
-
-def _is_activity(words: list[str]) -> bool:
-    finite = any(word in AUXILIARIES or tagged(word, "VBD") for word in words)
-    return (
-        len(words) > 2
-        and tagged(words[1 if words[0].lower() == "not" else 0], "VBG")
-        and not finite
+def is_adverb(word: str) -> bool:
+    """Whether a word can stand between a subject and its verb."""
+    return word in _ADVERBS or (
+        word.endswith("ly") and tagged(word, "RB") and not tagged(word, "NN")
     )
 
 
-def _can_cut(words: list[str], end: int) -> bool:
-    word, following = words[end], " ".join(words[end + 1 : end + 2]).lower()
-    if word in ("-", "–", "—", ";") or word.startswith("("):
-        return True
-    after_noun = tagged(words[end - 1], "NN", "NNS") and not tagged(words[end - 1], "JJ", "VBN")
-    if word in _ADDS_DETAIL and after_noun and end > _GIST:
-        return True
-    if word in (",", "and", "so"):
-        continues = following in SUBJECTS | _CUT_BEFORE | {"and", "so", "then", "now"}
-        return continues or following in AUXILIARIES or (word == "and" and tagged(following, "VBD"))
-    return word in _CUT_BEFORE and words[end - 1] not in LEADS_TO_A_CLAUSE | {"day", "looked"}
+def is_sound(words: list[str], verb: int) -> bool:
+    """Whether words whose verb is at index `verb` are short, plain, well spelt and one clause."""
+    lowered = [word.lower() for word in words]
+    if len(words) > _LONGEST or lowered[-1] in _NO_ENDING or lowered.count("and") > 1:
+        return False
+    if not all(_PLAIN.fullmatch(w) and (is_known(w) or not w.islower()) for w in words):
+        return False
+    return not any(_runs_on(lowered, index, verb) for index in range(verb + 1, len(words)))
+
+
+def _runs_on(words: list[str], index: int, verb: int) -> bool:
+    """A second subject, or a second "was", with nothing to join it on."""
+    if words[index] in SUBJECTS - {"it"}:
+        return words[index - 1] not in _LEADS_TO_A_CLAUSE
+    again = words[index] in ("is", "was", "are", "were", "am")
+    return again and _LEADS_TO_A_CLAUSE.isdisjoint(words[verb:index])

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from deadpan.commonsense.phrases import Person
-from deadpan.replies.clauses import Clause, finite_verb, first_clause, is_name, tokens
-from deadpan.replies.grammar import is_adverb
+from deadpan.replies.chatter import statements
+from deadpan.replies.clauses import finite_verb, is_adverb, is_name, is_sound, tokens
 from deadpan.replies.lexicon import (
     ANYONE,
     AUXILIARIES,
@@ -18,7 +18,7 @@ from deadpan.replies.lexicon import (
     tagged,
     word_set,
 )
-from deadpan.replies.statements import statements
+from deadpan.replies.patterns import capitalised
 from deadpan.tact.words import unsayable
 from deadpan.text.normalise import forms_of
 from deadpan.text.windows import LONGEST_PASSAGE
@@ -27,9 +27,7 @@ _TURNED = {
     "i": "you", "me": "you", "my": "your", "myself": "yourself", "mine": "yours", "we": "you",
     "us": "you", "our": "your", "ours": "yours", "ourselves": "yourselves",
 }  # fmt: skip
-# Hasty typing goes with mistakes that no rule sees, so only a short clause of it is echoed.
-_HASTY = re.compile(r"\bi\b| [,.]|[a-z][.,][A-Za-z]")
-_SHORT = 9
+_LONGEST_SUBJECT = 11  # words of a clause that can itself be the subject of a sentence
 _UNDERGONE = word_set("be see watch hear feel find learn receive read")
 _CONDUCT = word_set("late rude dishonest careless")
 _WHEN = re.compile(
@@ -83,7 +81,6 @@ class Event:
         clause: the event in the second person: "you lost your keys".
         doing: the same without its subject: "losing your keys".
         negated: the same, denied: "you did not lose your keys".
-        excerpt: the words that `clause` covers, if the message says more.
     """
 
     told: list[str]
@@ -94,45 +91,42 @@ class Event:
     clause: str | None = None
     doing: str | None = None
     negated: str | None = None
-    excerpt: list[str] | None = None
 
-    @property
-    def echo(self) -> str | None:
-        """The event said back in whichever form there is."""
-        return self.clause or self.doing
-
-    def without_echo(self) -> "Event":
-        """The event, for when its opening clause turns out not to be the news."""
-        return Event(self.told, self.forms, self.about)
+    def echo_in(self, reply: str) -> str | None:
+        """The part of a reply that says the event back, if any does."""
+        echoes = [echo for echo in (self.clause, self.doing) if echo]
+        return next((e for e in [*echoes, *map(capitalised, echoes)] if e in reply), None)
 
 
-def read_event(text: str) -> Event | None:
-    """The event that `text` reports, or None if it reports none."""
-    found = statements(text)
-    if not found:
-        return None
-    event = Event(forms_of(text)[:LONGEST_PASSAGE], forms_of(". ".join(found)))
+def read_event(text: str) -> Event:
+    """The event in a text that reports one. It has an echo only if the text is one short clause."""
+    told, found = forms_of(text)[:LONGEST_PASSAGE], statements(text)
+    plain = Event(told, forms_of(". ".join(found)) or told)
+    if not found or unsayable(text):
+        return plain
     words = tokens(found[0])
-    if unsayable(text):
-        return event
-    if (verb := finite_verb(words)) is not None:
-        event = _with_people(event, words, verb)
-    clause = first_clause(words)
-    turned = _turn(clause) if clause else None
-    if clause is None or turned is None or (_HASTY.search(text) and len(turned) > _SHORT):
+    if (verb := finite_verb(words)) is None:
+        return plain
+    event = _with_people(plain, words, verb)
+    turned = _turn(words, verb) if len(found) == 1 and is_sound(words, verb) else None
+    if turned is None:
         # With no echo, a pronoun for a third party would refer to nobody.
-        return event if event.actor in (YOU, event.about) else event.without_echo()
-    if not clause.whole or len(found) > 1:
-        event = replace(event, excerpt=forms_of(" ".join(clause.words)))
-    if clause.verb is None:
-        actor = None if entry(turned[0]).verb in _UNDERGONE else YOU
-        return replace(event, doing=" ".join(turned), actor=actor)
+        return event if event.actor in (YOU, event.about) else plain
     return replace(
-        event,
-        clause=" ".join(turned),
-        doing=_doing(turned, clause.verb),
-        negated=_negated(turned, clause.verb),
+        event, clause=" ".join(turned), doing=_doing(turned, verb), negated=_negated(turned, verb)
     )
+
+
+def in_second_person(sentence: str) -> str:
+    """A plain, well-formed sentence about its writer, said to them, without its full stop."""
+    words = tokens(sentence.rstrip(".!"))
+    said = " ".join(_TURNED.get(word.lower(), word) for word in words)
+    said = re.sub(r"\bI'", "you'", re.sub(r"\byou (am|was)\b", _agreeing, said))
+    return said if is_name(words[0]) else said[0].lower() + said[1:]
+
+
+def _agreeing(found: re.Match[str]) -> str:
+    return "you are" if found[1] == "am" else "you were"
 
 
 def _with_people(event: Event, words: list[str], verb: int) -> Event:
@@ -169,9 +163,8 @@ def _third_party(subject: list[str], predicate: list[str]) -> Subject | None:
     return None
 
 
-def _turn(clause: Clause) -> list[str] | None:
+def _turn(words: list[str], verb: int) -> list[str] | None:
     """The clause in the second person, word for word, or None if that could go wrong."""
-    words = clause.words
     if re.search(
         r"\b(?:you|your|yours|u|I'd|I'll|(?:a|the) mine|me I|^I \w+ .*for me)\b",
         " ".join(words),
@@ -188,7 +181,6 @@ def _turn(clause: Clause) -> list[str] | None:
         turned.append(word if word == "US" else _TURNED.get(word.lower(), word))
     if not is_name(turned[0].removesuffix("'s")) and (turned[0].istitle() or turned[0] == "A"):
         turned[0] = turned[0].lower()
-    verb = clause.verb or 0
     if "and" in words[:verb] and "I" in words[1:verb]:
         joint = words.index("and")
         turned[: joint + 2] = ["you", "and", *turned[:joint]]
@@ -204,8 +196,8 @@ def _is_simple_past(words: list[str], verb: int) -> bool:
 def _doing(words: list[str], verb: int) -> str | None:
     if words[:verb] not in (["you"], ["you", "just"]) or not _is_simple_past(words, verb):
         return None
-    if len(words) > _SHORT + 2 or not CONJUNCTIONS.isdisjoint(words):
-        return None  # too unwieldy to be the subject of a sentence
+    if len(words) > _LONGEST_SUBJECT or not CONJUNCTIONS.isdisjoint(words):
+        return None
     doing = " ".join([gerund(entry(words[verb]).verb), *words[verb + 1 :]])
     timeless = _WHEN.sub("", doing)
     last = timeless.split()[-1]

@@ -1,53 +1,46 @@
 """`Responder`: from a message as given to ranked, explained sarcastic replies."""
 
 import hashlib
+import logging
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 
 from deadpan.commonsense.model import Commonsense
 from deadpan.commonsense.ranker import Ranker
-from deadpan.commonsense.relations import RELATIONS, CommonsenseModel
+from deadpan.commonsense.relations import CommonsenseModel
 from deadpan.detection.detector import Detector
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import BUNDLED, ModelName
 from deadpan.replies.antonyms import ANTONYMS
+from deadpan.replies.choosing import STYLES, Chooser, Options
 from deadpan.replies.events import Event, read_event
+from deadpan.replies.explanation import explained_general, explained_wording
+from deadpan.replies.filling import Filler
 from deadpan.replies.lexicon import DATA, LEXICON
 from deadpan.replies.patterns import Voice
+from deadpan.replies.quips import QuipBank
 from deadpan.replies.results import Replies, Reply
-from deadpan.replies.styles import Writer
 from deadpan.replies.topics import TOPICS
-from deadpan.tact.judge import Judgement, Tact
+from deadpan.replies.writer import Writer, WriterError
+from deadpan.tact.judge import Judgement, News, Tact
 from deadpan.text.batches import map_texts
 from deadpan.text.inputs import LONGEST_TEXT, checked
 from deadpan.text.language import warnings_for
 from deadpan.text.normalise import split_words
 from deadpan.text.windows import LONGEST_PASSAGE
 
-STYLES = ("natural", "paper")
+log = logging.getLogger(__name__)
+
 _STILL_QUIET = "A recent message may have been about something serious, so this gets no sarcasm."
-
-
-@dataclass(frozen=True)
-class _Options:
-    style: str
-    relation: str | None
-    seed: int
-    tact: bool
-    fallback: bool
-    avoid: frozenset[str]
-    history: list[str]
-
-    def __post_init__(self) -> None:
-        if self.style not in STYLES:
-            raise DeadpanError(f"There is no style '{self.style}'. Choose natural or paper.")
-        if self.relation not in (None, *RELATIONS):
-            raise DeadpanError(
-                f"There is no relation '{self.relation}'. Choose from: {', '.join(RELATIONS)}."
-            )
+_NOT_ENGLISH = "The text does not seem to be in English."
+_NO_NEWS = "The text reports no event to be sarcastic about."
+_NOTHING_FITS = "No quip or pattern fits this event well enough."
+_SURELY_NO_NEWS = 0.9  # with tact off, anything else is answered
+_SARCASTIC = 0.5
+_PROBABLY_HURTS = 0.5
 
 
 class Responder:
@@ -58,19 +51,30 @@ class Responder:
     """
 
     def __init__(
-        self, commonsense: Commonsense, patterns: str | os.PathLike[str] | None = None
+        self,
+        commonsense: Commonsense,
+        patterns: str | os.PathLike[str] | None = None,
+        writer: Writer | None = None,
     ) -> None:
         self._bundled = {style: Voice.read(DATA / f"{style}.toml") for style in STYLES}
         self._voices = self._bundled | ({"natural": Voice.read(patterns)} if patterns else {})
-        self._commonsense = commonsense._model
-        self._detector = Detector.load("fast")
-        self._tact = Tact.load(_if_bundled(self._commonsense))
-        hashes = [commonsense.fingerprint, self._detector.fingerprint]
+        self._commonsense, self._writer = commonsense._model, writer
+        ranker = _if_bundled(self._commonsense)
+        self._uses_quips = ranker is not None and not patterns
+        ranker = ranker or Ranker()
+        self._tact, self._bank = Tact.load(ranker), QuipBank(ranker)
+        self._detector = Detector.load("screened")
+        self._made_from = commonsense, patterns, writer
+        hashes = [commonsense.fingerprint, self._detector.fingerprint, self._bank.fingerprint]
         hashes += [voice.fingerprint for voice in self._voices.values()]
-        hashes.append(repr(self._tact.limits))
+        hashes += [repr(self._tact.limits), *([writer.url, writer.model] if writer else [])]
         tables = [path.read_bytes() for path in (ANTONYMS, LEXICON, TOPICS)]
         identity = b"".join(["".join(hashes).encode(), *tables])
         self.fingerprint = hashlib.sha256(identity).hexdigest()[:16]
+
+    def __reduce__(self) -> tuple[type["Responder"], tuple[object, ...]]:
+        """A pickle holds only what to load, so that it is small enough to send to a worker."""
+        return type(self), self._made_from
 
     @classmethod
     def load(
@@ -78,11 +82,19 @@ class Responder:
         *,
         commonsense: ModelName | Commonsense = "default",
         patterns: str | os.PathLike[str] | None = None,
+        writer: str | None = None,
+        writer_model: str | None = None,
     ) -> "Responder":
-        """A responder on a commonsense model. A `patterns` file replaces the natural style's."""
+        """The bundled responder, or one with parts of your own.
+
+        With a `patterns` file, or another `commonsense` model, every reply comes from a pattern
+        and the bundled quips are not used. `writer` is the URL of an OpenAI-compatible server,
+        whose `writer_model` then words the first reply to each text that tact clears.
+        """
+        own = None if writer is None and writer_model is None else Writer(writer, writer_model)
         if not isinstance(commonsense, Commonsense):
             commonsense = Commonsense.load(commonsense)
-        return cls(commonsense, patterns)
+        return cls(commonsense, patterns, own)
 
     def reply(
         self,
@@ -95,6 +107,7 @@ class Responder:
         fallback: bool = False,
         avoid: Iterable[str] = (),
         history: Iterable[str] = (),
+        context: str | None = None,
     ) -> Replies:
         """The replies to one text, best first. The same text and options give the same replies.
 
@@ -102,9 +115,10 @@ class Responder:
         distressing texts too. `fallback` gives a general quip to a text with no event. `avoid`
         takes the `pattern` of earlier replies, which come back only if nothing else fits.
         `history` takes the user's earlier messages, oldest first: distress there means silence.
+        `context` is the message that the text answers, which helps to tell if it is sarcastic.
         """
-        options = _Options(
-            style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history)
+        options = Options(
+            style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history), context
         )
         return self._reply(text, options)
 
@@ -125,64 +139,87 @@ class Responder:
 
         The texts are separate messages, and each has the same `history`.
         """
-        options = _Options(
-            style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history)
+        options = Options(
+            style, relation, seed, tact, fallback, _avoided(avoid), _earlier(history), None
         )
         reply: Callable[[object], Replies] = partial(self._reply, options=options)
         return map_texts(reply, texts, workers)
 
-    def _reply(self, text: object, options: _Options) -> Replies:
+    def _reply(self, text: object, options: Options) -> Replies:
         given, error = checked(text)
         if given is None or error:
             return Replies(given, error=error)
         words = split_words(given).words
         warnings = warnings_for(given, words) + ("truncated",) * (len(words) > LONGEST_PASSAGE)
         judged = self._tact.judge(given)
-        record = partial(
-            Replies,
-            given,
-            replies=(),
-            warnings=warnings,
-            risk=judged.risk,
-            category=judged.category,
+        silence = Replies(
+            given, replies=(), warnings=warnings, risk=judged.risk, category=judged.category
         )
         if options.tact and judged.sensitive:
-            return record(declined="sensitive", reason=judged.reason)
+            return replace(silence, declined="sensitive", reason=judged.reason)
         if options.tact and self._tact.still_quiet(options.history):
-            return record(declined="sensitive", reason=_STILL_QUIET)
+            return replace(silence, declined="sensitive", reason=_STILL_QUIET)
 
-        foreign = "not_english" in warnings
-        event = read_event(given) if not foreign and (judged.may_joke or not options.tact) else None
-        rng = random.Random(f"{options.seed} {[word.form for word in words]}")
-        replies = self._candidates(event, judged, options, rng)
-        if not replies:
-            return record(declined="no_event", reason=_silence(foreign, bool(event)))
-        replies.sort(key=lambda reply: (reply.pattern in options.avoid, -reply.score))
-        return record(reply=replies[0].text, replies=tuple(replies))
+        replies: list[Reply] = []
+        reason = _NOT_ENGLISH if "not_english" in warnings else _NO_NEWS
+        if judged.may_joke if options.tact else judged.news.none < _SURELY_NO_NEWS:
+            replies, plan = self._candidates(given, judged.news, options)
+            reason = _NOTHING_FITS
+            if self._writer and plan:
+                try:
+                    replies.insert(0, self._worded(self._writer, given, plan, options.seed))
+                except WriterError as error:
+                    log.warning("The writer's reply was not used: %s.", error)
+                    silence = replace(silence, warnings=(*warnings, "writer_failed"))
+        if replies := replies or self._general(given, judged, options):
+            return replace(silence, reply=replies[0].text, replies=tuple(replies))
+        return replace(silence, declined="no_event", reason=reason)
 
     def _candidates(
-        self, event: Event | None, judged: Judgement, options: _Options, rng: random.Random
-    ) -> list[Reply]:
-        writer = Writer(self._commonsense, self._sarcasm, self._tact.news, rng, options.avoid)
-        relations = [options.relation] if options.relation else RELATIONS
-        voice, news = self._voices[options.style], judged.news
-        replies = []
-        if event and options.style == "paper":
-            replies = writer.paper(event, relations, voice)
-        elif event:
-            asked_to_tease = news.tone == "good" and options.relation is not None
-            may_blame = news.at_fault or asked_to_tease or not options.tact
-            replies = writer.natural(event, relations, voice, news.tone, may_blame)
-        if not replies and options.fallback and (judged.may_quip or not options.tact):
-            return writer.quips(self._voices["natural"]) or writer.quips(self._bundled["natural"])
-        return replies
+        self, text: str, news: News, options: Options
+    ) -> tuple[list[Reply], Reply | None]:
+        """The replies worth sending, and the best of all, whose logical form a writer can word."""
+        event, news = self._as_meant(text, news, options.context)
+        chooser = Chooser(self._bank, event, news, options)
+        uses_quips = self._uses_quips and options.style == "natural"
+        quips = chooser.quips() if uses_quips else []
+        replies = chooser.ranked(
+            quips + chooser.patterns(self._commonsense, self._voices[options.style])
+        )
+        plan = replies[0] if replies else None
+        if uses_quips and options.tact and not options.relation:
+            replies = [reply for reply in replies if reply.score >= self._bank.least]
+        return replies, replies[0] if replies else plan
 
-    def _sarcasm(self, text: str) -> float:
-        return self._detector.detect(text).probability or 0.0
+    def _as_meant(self, text: str, news: News, context: str | None) -> tuple[Event, News]:
+        """Good news told sarcastically is bad news, and is not said back."""
+        event = read_event(text)
+        if news.tone == "good":
+            verdict = self._detector.detect(text, context=context, threshold=_SARCASTIC)
+            if verdict.sarcastic:
+                bad = News(news.none, 0.0, news.good + news.bad, news.slip)
+                return Event(event.told, event.forms), bad
+        return event, news
+
+    def _worded(self, writer: Writer, text: str, plan: Reply, seed: int) -> Reply:
+        worded = writer.word(text, plan, seed)
+        if (self._tact.judge(worded).risk or 0.0) >= _PROBABLY_HURTS:
+            raise WriterError("its reply touched on a grave subject")
+        return explained_wording(worded, plan)
+
+    def _general(self, text: str, judged: Judgement, options: Options) -> list[Reply]:
+        if not options.fallback or (options.tact and not judged.may_quip):
+            return []
+        rng = random.Random(f"{options.seed} {text!r}")
+        own, bundled = (
+            Filler(self._commonsense, voices["natural"], rng, options.avoid).general()
+            for voices in (self._voices, self._bundled)
+        )
+        return [explained_general(*each) for each in own or bundled]
 
 
 def _if_bundled(model: CommonsenseModel) -> Ranker | None:
-    """Tact reads the bundled ranker's heads, and need not load it a second time."""
+    """Tact and the quips read the bundled ranker, and need not load it a second time."""
     return model if isinstance(model, Ranker) and model.folder.path.parent == BUNDLED else None
 
 
@@ -200,11 +237,3 @@ def _earlier(history: Iterable[str]) -> list[str]:
     if len(texts) < len(messages):
         raise DeadpanError("history takes strings. Pass the user's earlier messages, oldest first.")
     return texts
-
-
-def _silence(foreign: bool, has_event: bool) -> str:
-    if foreign:
-        return "The text does not seem to be in English."
-    if has_event:
-        return "No pattern fits what can be inferred from this event."
-    return "The text reports no event to be sarcastic about."

@@ -8,7 +8,8 @@ from typing import Any, Literal
 class Reply:
     """One sarcastic reply, and why it is sarcastic.
 
-    `pattern` is the template it was made from, which `avoid` accepts. A general quip rests on no
+    `score` is the chance that it is fit to send. `pattern` is the template that it was made from,
+    or a quip's own text, and is what `avoid` takes. A general quip rests on no
     inference, so its `relation` and the four fields after it are None. `echo` is the part of
     `text` that repeats the event, if any.
     """

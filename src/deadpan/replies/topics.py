@@ -6,18 +6,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from deadpan.replies.antonyms import is_among
 from deadpan.replies.lexicon import DATA
 
 TOPICS = DATA / "topics.toml"
 
 
-def topic_names(forms: Sequence[str], feeling: str | None, news: str) -> list[str]:
-    """Noun phrases for the first topic that the words mention or the feeling implies."""
+def topic_names(forms: Sequence[str], news: str) -> list[str]:
+    """Noun phrases for the first topic that the words mention."""
     text = " ".join(forms)
     for topic in _topics().get(news, []):
-        mentioned = "mentions" in topic and re.search(rf"\b(?:{topic['mentions']})(?!\w)", text)
-        if mentioned or (feeling and is_among("xReact", feeling, topic.get("inferences", ()))):
+        if re.search(rf"\b(?:{topic['mentions']})(?!\w)", text):
             return list(topic["names"])
     return []
 
