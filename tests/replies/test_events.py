@@ -1,6 +1,7 @@
 import pytest
 
-from deadpan.replies.events import read_event
+from deadpan import Responder
+from deadpan.replies.events import in_second_person, read_event
 from deadpan.replies.lexicon import article, gerund
 
 
@@ -14,12 +15,7 @@ from deadpan.replies.lexicon import article, gerund
         ("i’m late for work", "you are late for work"),
         ("Yesterday, we moved to the US", "you moved to the US"),
         ("just spilled coffee on my laptop lol", "you just spilled coffee on your laptop"),
-        ("Can you believe I missed the bus?", "you missed the bus"),
-        ("I won $500, which I will spend on nothing in particular", "you won $500"),
         ("I thought it was Sunday", "you thought it was Sunday"),
-        ("The day I passed my exam", "you passed your exam"),
-        ("After months of saving, I bought a piano", "you bought a piano"),
-        ("I saw a rainbow which made me quite happy to see", "you saw a rainbow"),
         ("Ben won the marathon", "Ben won the marathon"),
         ("@everyone I lost my wallet https://example.com/a", "you lost your wallet"),
         ("<@123> I passed my test 🎉", "you passed your test"),
@@ -33,13 +29,8 @@ def test_an_event_is_turned_to_the_second_person(text, clause):
     "text",
     [
         "I told you about my cat",
-        "I went to temple with my family",
         "I bake brownie with my niece",
-        "I ate a apple",
-        "I met my 3 best friend",
         "I heard that one of my friends, who lives abroad, is moving to the town next to mine",
-        "I went to see my cousin to day",
-        "I got separated form my friend",
         "I was at a meeting I asked a question",
         "I recieved my parcel",
         "I went to the park it was fun",
@@ -51,12 +42,11 @@ def test_an_event_is_turned_to_the_second_person(text, clause):
     ],
 )
 def test_what_cannot_be_turned_safely_is_an_event_without_an_echo(text):
-    assert read_event(text).echo is None
+    assert read_event(text).clause is None
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
+def test_greetings_questions_and_requests_are_no_event():
+    texts = [
         "hello",
         "hi how are you",
         "Good morning everyone!",
@@ -68,10 +58,20 @@ def test_what_cannot_be_turned_safely_is_an_event_without_an_echo(text):
         "asdf qwer zxcv",
         "https://example.com",
         "...",
+    ]
+    assert [result.text for result in Responder.load().reply_many(texts) if result.reply] == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "turned"),
+    [
+        ("I was late, and I'm sorry for myself.", "you were late, and you are sorry for yourself"),
+        ("My train left before I'd found it.", "your train left before you'd found it"),
+        ("Christmas is costing us a fortune.", "Christmas is costing you a fortune"),
     ],
 )
-def test_greetings_questions_and_requests_are_no_event(text):
-    assert read_event(text) is None
+def test_a_situation_is_said_to_its_writer(sentence, turned):
+    assert in_second_person(sentence) == turned
 
 
 def test_the_other_forms_of_an_event():

@@ -120,13 +120,9 @@ def read_event(text: str) -> Event:
 def in_second_person(sentence: str) -> str:
     """A plain, well-formed sentence about its writer, said to them, without its full stop."""
     words = tokens(sentence.rstrip(".!"))
-    said = " ".join(_TURNED.get(word.lower(), word) for word in words)
-    said = re.sub(r"\bI'", "you'", re.sub(r"\byou (am|was)\b", _agreeing, said))
+    said = re.sub(r"\bI am\b", "you are", re.sub(r"\bI was\b", "you were", " ".join(words)))
+    said = re.sub(r"\w+", lambda word: _TURNED.get(word[0].lower(), word[0]), said)
     return said if is_name(words[0]) else said[0].lower() + said[1:]
-
-
-def _agreeing(found: re.Match[str]) -> str:
-    return "you are" if found[1] == "am" else "you were"
 
 
 def _with_people(event: Event, words: list[str], verb: int) -> Event:

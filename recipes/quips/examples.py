@@ -1,4 +1,4 @@
-"""The sample of replies in docs/replies.md: `python -m recipes.reply_examples` rewrites it."""
+"""The sample of replies in docs/replies.md: `python -m recipes.quips.examples` rewrites it."""
 
 import random
 import re
