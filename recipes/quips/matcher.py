@@ -1,7 +1,8 @@
 """Training the matcher on the fixed commonsense encoder.
 
 A message must pick its situation out of the whole bank, which holds near neighbours with another
-outcome, time or person. Situations whose quips were graded wrong for it count extra against it.
+outcome, time or person. A second loss learns from the grades directly. Its negatives are the hard
+ones: quips that an earlier matcher offered, and that were graded unfit.
 """
 
 import random
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag, normalize
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, embedding_bag, normalize
 
 from deadpan.networks.encoder import load_encoder
 from deadpan.replies.matcher import SHARPNESS
@@ -21,10 +22,15 @@ from recipes import ENCODER
 
 WIDTH = 112  # of each half
 EPOCHS = 5
-BATCH = 256
-HARD = 1.0  # added to the logit of a situation that was graded wrong
+BATCH = 512
+GRADES_WEIGHT = 1.0
+RATES = {
+    "projection": 3e-3, "mix": 3e-3, "words": 4e-3, "own": 1.5e-3, "bias": 1.5e-2, "ease": 2e-2,
+    "link": 2e-3,
+}  # fmt: skip
 WHOLE_WORDS = 9000  # the encoder's commonest words get a vector even if training never saw them
 _FIRST_WORD = 1996
+_NO_TARGET = -100  # which `cross_entropy` ignores
 
 
 class Text(NamedTuple):
@@ -35,11 +41,11 @@ class Text(NamedTuple):
 
 
 class Example(NamedTuple):
-    """A message, and the numbers of the situations that suit it and that do not."""
+    """A message, the numbers of the situations that suit it, and whether graded ones were fit."""
 
     text: Text
     right: list[int]
-    wrong: list[int]
+    graded: list[tuple[int, bool]]
 
 
 class MatcherNetwork(nn.Module):
@@ -65,6 +71,8 @@ class MatcherNetwork(nn.Module):
         self.bank = self.tensors(situations)
         self.own = nn.Parameter(torch.zeros(len(situations), 2 * WIDTH))
         self.bias = nn.Parameter(torch.zeros(len(situations)))
+        self.ease = nn.Parameter(torch.zeros(len(situations)))  # how readily its quips are fit
+        self.link = nn.Parameter(torch.tensor([10.0, 0.55]))  # from a cosine to the odds of fit
 
     def tensors(self, texts: Sequence[Text]) -> tuple[Tensor, Tensor]:
         """The centred embeddings, and the padded rows of the pieces."""
@@ -92,6 +100,7 @@ class MatcherNetwork(nn.Module):
             "weights": words.norm(dim=1).numpy(),
             "situations": _directions_in_bytes(self.situations()),
             "bias": self.bias.detach().numpy(),
+            "ease": self.ease.detach().numpy(),
         }
 
 
@@ -99,8 +108,7 @@ def train(situations: Sequence[Text], examples: Sequence[Example]) -> dict[str, 
     """The arrays of a matcher."""
     rng = random.Random(0)
     network = MatcherNetwork(situations, [example.text for example in examples])
-    rates = {"projection": 2e-3, "mix": 2e-3, "words": 3e-3, "own": 1e-3, "bias": 1e-2}
-    groups = [{"params": [each], "lr": rates[name]} for name, each in network.named_parameters()]
+    groups = [{"params": [each], "lr": RATES[name]} for name, each in network.named_parameters()]
     optimiser = torch.optim.Adam(groups, fused=True)
     steps = EPOCHS * -(-len(examples) // BATCH)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.1, steps)
@@ -115,14 +123,24 @@ def train(situations: Sequence[Text], examples: Sequence[Example]) -> dict[str, 
 
 
 def _loss(network: MatcherNetwork, batch: Sequence[Example], rng: random.Random) -> Tensor:
-    """One right situation is the target, and the other right ones are left out of the contest."""
     vectors = network(*network.tensors([example.text for example in batch]))
-    logits = SHARPNESS * vectors @ network.situations().T + network.bias
-    targets = [rng.choice(example.right) for example in batch]
-    shifts = torch.zeros_like(logits)
-    for row, example, target in zip(shifts, batch, targets, strict=True):
-        row[example.wrong], row[example.right], row[target] = HARD, -1e4, 0.0
-    return nn.functional.cross_entropy(logits + shifts, torch.tensor(targets))
+    cosines = vectors @ network.situations().T
+    logits = SHARPNESS * cosines + network.bias
+
+    # One right situation is the target, and the other right ones are left out of the contest.
+    targets = [rng.choice(example.right or [_NO_TARGET]) for example in batch]
+    others = torch.zeros_like(logits, dtype=torch.bool)
+    for row, example, target in zip(others, batch, targets, strict=True):
+        row[[number for number in example.right if number != target]] = True
+    picking = cross_entropy(logits.masked_fill(others, -1e4), torch.tensor(targets))
+
+    graded = [(row, *pair) for row, example in enumerate(batch) for pair in example.graded]
+    if not graded:
+        return picking
+    rows, numbers, fit = map(torch.tensor, zip(*graded, strict=True))
+    slope, middle = network.link
+    odds = slope * (cosines[rows, numbers] - middle) + network.ease[numbers]
+    return picking + GRADES_WEIGHT * binary_cross_entropy_with_logits(odds, fit.float())
 
 
 def _directions(vectors: Tensor) -> Tensor:

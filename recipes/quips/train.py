@@ -52,17 +52,17 @@ def read(text: str) -> tuple[matcher.Text, News]:
 
 
 def examples(bank: Sequence[Situation], grades: Grades) -> dict[str, matcher.Example]:
-    """By key, the training messages that a situation is known to suit."""
+    """By key, the training messages for which something is known of a situation."""
     numbers = {situation.text: number for number, situation in enumerate(bank)}
     homes = {short_key(q.text): number for number, each in enumerate(bank) for q in each.quips}
     reported, found = data.reported(), {}
     for key, text in data.training_texts().items():
-        graded = [(homes[q], grade) for q, grade in grades.get(key, {}).items() if q in homes]
-        right = {number for number, grade in graded if grade in data.FIT}
-        wrong = {number for number, grade in graded if grade in "x0"} - right
-        right |= {numbers[each] for each in reported.get(key, ()) if each in numbers} - wrong
-        if right:
-            found[key] = matcher.Example(read(text)[0], sorted(right), sorted(wrong))
+        given = grades.get(key, {}).items()
+        graded = [(homes[quip], grade in data.FIT) for quip, grade in given if quip in homes]
+        right = {number for number, fit in graded if fit}
+        right |= {numbers[each] for each in reported.get(key, ()) if each in numbers}
+        if right or graded:
+            found[key] = matcher.Example(read(text)[0], sorted(right), graded)
     return found
 
 

@@ -32,7 +32,7 @@ class Matcher:
         self._rows = arrays["rows"]  # of `words`, by piece id; row 0 is for unknown pieces
         self._words, self._weights = unit(arrays["words"]), arrays["weights"]
         self._vectors, self._bias = unit(arrays["situations"]), arrays["bias"]
-        self._pieces = situations
+        self._ease, self._pieces = arrays["ease"], situations
 
     def matches(self, embedding: Floats, pieces: Sequence[int]) -> list[Match]:
         """The likeliest situations for a message, best first."""
@@ -47,6 +47,7 @@ class Matcher:
                 {
                     "cosine": float(cosines[number]),
                     "bias": float(self._bias[number]),
+                    "ease": float(self._ease[number]),
                     "share": float(logits[number] - total),
                     "crowd": float(total),
                     "length": float(np.log(1 + len(pieces))),
