@@ -13,7 +13,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, embedding_bag, normalize
+from torch.nn.functional import (
+    binary_cross_entropy_with_logits,
+    cross_entropy,
+    embedding_bag,
+    normalize,
+)
 
 from deadpan.networks.encoder import load_encoder
 from deadpan.replies.matcher import SHARPNESS
@@ -21,9 +26,9 @@ from deadpan.training.loop import pad
 from recipes import ENCODER
 
 WIDTH = 112  # of each half
-EPOCHS = 5
+EPOCHS = 4
 BATCH = 512
-GRADES_WEIGHT = 1.0
+GRADES_WEIGHT = 4.0
 RATES = {
     "projection": 3e-3, "mix": 3e-3, "words": 4e-3, "own": 1.5e-3, "bias": 1.5e-2, "ease": 2e-2,
     "link": 2e-3,

@@ -31,7 +31,7 @@ from recipes.sources import short_key
 from recipes.tact.messages import messages
 
 FOLDS = 3
-HIDDEN = (24,)
+HIDDEN = ()
 LEAST = 0.5
 """Chosen on the dev sources: see `python -m recipes.quips.figures dev`."""
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from deadpan import telemetry  # noqa: F401 - must come before onnxruntime
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from deadpan.public import *  # noqa: F403

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 
 from deadpan import __version__
 from deadpan.cli import (
+    chat,
     data,
     detect,
     evaluate,
@@ -57,6 +58,7 @@ app.command()(detect.detect)
 app.command()(review.review)
 app.command()(report.report)
 app.command()(reply.reply)
+app.command()(chat.chat)
 app.command()(infer.infer)
 app.add_typer(reproduce.app, name="reproduce")
 app.command()(serve.serve)
