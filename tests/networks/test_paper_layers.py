@@ -8,7 +8,7 @@ from deadpan.networks.masked_graph import MaskedGraphLayer, adjacency
 from deadpan.networks.paper.adgcn import affective_graph
 from deadpan.networks.paper.attention import best_partner
 from deadpan.networks.paper.bilstm import WIDTH, BiLstm
-from deadpan.networks.paper.sd_aprr import FoldedLayer
+from deadpan.networks.paper.sd_aprr import CentredMaskLayer, FoldedLayer
 
 REAL = torch.tensor([[True, True, True], [True, True, False]])
 
@@ -20,6 +20,18 @@ def test_the_folded_layer_is_the_masked_graph_layer():
     graph = adjacency(torch.tensor([[1, 1, 1], [0, 0, -1]]), REAL)
     inputs = torch.randn(2, 3, 8), torch.rand(2, 3, 1), graph
     torch.testing.assert_close(folded(*inputs), plain(*inputs))
+
+
+def test_centred_masks_ignore_padding_and_cannot_all_shut():
+    torch.manual_seed(0)
+    layer, states = CentredMaskLayer(8), 5 * torch.randn(2, 3, 8)
+    torch.nn.init.constant_(layer.score[-1].bias, -50)
+    graph, ones = adjacency(torch.tensor([[1, 1, 1], [0, 0, -1]]), REAL), torch.ones(2, 3, 1)
+    masks = layer(states, ones, graph)[1][..., 0]
+    assert (masks.logit() * REAL).sum(1).tolist() == pytest.approx([0, 0], abs=1e-4)
+    assert masks[0].std() > 0.005
+    alone = layer(states[1:, :2], ones[1:, :2], graph[1:, :2, :2])[1]
+    torch.testing.assert_close(alone.flatten(), masks[1, :2])
 
 
 def test_the_bilstm_is_pytorchs_on_packed_sequences():

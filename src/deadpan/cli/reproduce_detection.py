@@ -19,7 +19,7 @@ def detection(
     ] = None,
     method: Annotated[
         list[str] | None,
-        option("NAME,...", "Methods, or table4, table5, table6, figure2; else all."),
+        option("NAME,...", "Methods, or table4, table5, table6, figure2, suspects; else all."),
     ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Runs of each.")] = 5,
     epochs: Annotated[

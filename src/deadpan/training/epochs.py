@@ -1,5 +1,6 @@
 """Epochs of `fit` on labelled texts, stopped early on dev data and resumable throughout."""
 
+import copy
 import json
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -7,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from rich.console import Console
+from rich.progress import Progress
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from deadpan.evaluation.metrics import values
 from deadpan.evaluation.saving import replacing
@@ -30,7 +32,10 @@ class Item(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """`rates` and `l2` are `fit`'s. With `may_keep_start`, the untouched network is epoch 0."""
+    """`rates` and `l2` are `fit`'s. `class_weights` and `averaging` are those of `Remedies`.
+
+    With `may_keep_start`, the untouched network is epoch 0.
+    """
 
     rates: dict[str, float]
     epochs: int
@@ -38,6 +43,8 @@ class Schedule(NamedTuple):
     batch_size: int = 32
     l2: float | None = None
     may_keep_start: bool = False
+    class_weights: bool = False
+    averaging: bool = False
 
 
 class Epoch(NamedTuple):
@@ -61,26 +68,38 @@ def train_epochs(
     seed: int,
     work: Path,
     report: Callable[[str], None],
+    watch: Callable[[nn.Module, int, bool], None] | None = None,
 ) -> list[Epoch]:
-    """Train, and leave `network` as it was after its best epoch. `work` holds checkpoints."""
+    """Train, and leave `network` as it was after its best epoch. `work` holds checkpoints.
+
+    After each step, `watch` is given the network that dev data would judge, the step's number,
+    and whether it ends an epoch. It has no say in training.
+    """
     rng = random.Random(seed)
     epochs = [
         length_batches(train, Item.length, schedule.batch_size, rng) for _ in range(schedule.epochs)
     ]
     steps = len(epochs[0])
-    stopper = _Stopper(network, dev, schedule, work, report)
+    average = copy.deepcopy(network) if schedule.averaging else None
+    judged = network if average is None else average
+    sarcastic = sum(item.label for item in train)
+    weight = (len(train) - sarcastic) / sarcastic if schedule.class_weights else 1.0
+    stopper = _Stopper(judged, dev, schedule, work, report)
     if schedule.may_keep_start:
         stopper.judge(0)
-    with tqdm(total=steps, unit=" batches", leave=False, disable=None) as bar:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("This epoch", total=steps)
 
         def stop_after(step: int) -> bool:
-            bar.update((step - 1) % steps + 1 - bar.n)
-            if step % steps:
-                return False
-            bar.clear()
-            stopper.judge(step // steps)
-            bar.reset()
-            return stopper.finished()
+            progress.update(bar, completed=step % steps)
+            ends_epoch = step % steps == 0
+            if watch:
+                watch(judged, step, ends_epoch)
+                network.train()
+            if ends_epoch:
+                stopper.judge(step // steps)
+            return ends_epoch and stopper.finished()
 
         if not stopper.finished():
             # Weight decay drives idle weights towards numbers that processors handle slowly.
@@ -89,11 +108,12 @@ def train_epochs(
                 fit(
                     network,
                     [batch for epoch in epochs for batch in epoch],
-                    lambda batch: _loss(network, batch),
+                    lambda batch: _loss(network, batch, weight),
                     schedule.rates,
                     work / "checkpoint.pt",
                     l2=schedule.l2,
                     seed=seed,
+                    average=average,
                     stop_after=stop_after,
                 )
             finally:
@@ -171,13 +191,15 @@ class _Stopper:
         self._report(f"Epoch {number}: dev macro-F1 {score:.3f}, loss {loss:.3f}")
 
 
-def _loss(network: nn.Module, items: Sequence[Item]) -> Tensor:
+def _loss(network: nn.Module, items: Sequence[Item], sarcastic_weight: float) -> Tensor:
     device = _device(network)
     samples = [sample for item in items for sample in item.samples]
     labels = torch.tensor([float(item.label) for item in items], device=device)
     counts = torch.tensor([len(item.samples) for item in items], device=device)
     result = network(collate(samples, device)._replace(labels=labels.repeat_interleave(counts)))
-    loss = nn.functional.binary_cross_entropy_with_logits(_highest(result.logit, items), labels)
+    loss = nn.functional.binary_cross_entropy_with_logits(
+        _highest(result.logit, items), labels, pos_weight=labels.new_tensor(sarcastic_weight)
+    )
     total: Tensor = loss + result.side_loss
     return total
 

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 _CHECKPOINT_SECONDS = 180
 _SORTING_POOL = 50
 _SEED_STRIDE = 1_000_003
+_AVERAGED_STEPS = 100
 
 
 def length_batches(
@@ -47,6 +48,7 @@ def fit(
     final_rate: float = 0.0,
     l2: float | None = None,
     seed: int = 0,
+    average: nn.Module | None = None,
     stop_after: Callable[[int], bool] = lambda step: False,
 ) -> None:
     """Take one AdamW step per batch, going on from `checkpoint` if it exists.
@@ -54,6 +56,7 @@ def fit(
     `rates` maps prefixes of parameter names to peak learning rates; the longest match counts.
     The rate warms up, then falls in a line to `final_rate` times its peak. With `l2`, the
     steps are plain Adam's instead: that weight decay, a constant rate and no clipping.
+    `average`, a copy of the network, is kept at a moving average of its weights.
     `stop_after` is given the number of each finished step, and ends training by returning True.
     """
     optimiser = _optimiser(network, rates, l2)
@@ -61,6 +64,8 @@ def fit(
     if checkpoint.exists():
         state = torch.load(checkpoint, "cpu", weights_only=True)
         network.load_state_dict(state["network"])
+        if average is not None:
+            average.load_state_dict(state["average"])
         done = state["step"]
         if done < len(batches):
             optimiser.load_state_dict(state["optimiser"])
@@ -80,17 +85,30 @@ def fit(
                 nn.utils.clip_grad_norm_(group["params"], 1.0)
         optimiser.step()
         optimiser.zero_grad()
+        if average is not None:
+            _move_towards(average, network, 1 / min(step, _AVERAGED_STEPS))
         losses.append(loss.item())
         if stop_after(step):
             break
         if step == len(batches) or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            torch.save({**state, "step": step}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            _save(checkpoint, step, network=network, optimiser=optimiser, average=average)
             log.info("step %d of %d, loss %.4f", step, len(batches), sum(losses) / len(losses))
             saved_at, losses = time.monotonic(), []
     network.eval()
+
+
+def _save(checkpoint: Path, step: int, **parts: nn.Module | torch.optim.Optimizer | None) -> None:
+    state = {name: part.state_dict() for name, part in parts.items() if part is not None}
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    torch.save({**state, "step": step}, checkpoint.with_suffix(".part"))
+    checkpoint.with_suffix(".part").replace(checkpoint)
+
+
+def _move_towards(average: nn.Module, network: nn.Module, share: float) -> None:
+    """PyTorch's `AveragedModel` would also copy the fixed word vectors at every step."""
+    with torch.no_grad():
+        for kept, latest in zip(average.parameters(), network.parameters(), strict=True):
+            kept.lerp_(latest, share)
 
 
 def _optimiser(

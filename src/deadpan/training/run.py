@@ -23,6 +23,7 @@ from deadpan.text.message import read_message
 from deadpan.text.windows import passages
 from deadpan.training.epochs import Item
 from deadpan.training.export import SAMPLES, UNCALIBRATED, Exportable, export_detector
+from deadpan.training.remedies import AS_PUBLISHED, Remedies
 from deadpan.training.restore import round_at_random
 from deadpan.training.settings import Settings
 from deadpan.training.starting import Forms, start
@@ -37,7 +38,9 @@ RANKER = "ranker"
 class TrainingRun:
     """Builds the untrained, or restored, network for a set of training rows."""
 
-    def __init__(self, settings: Settings, train: Sequence[Example]) -> None:
+    def __init__(
+        self, settings: Settings, train: Sequence[Example], remedies: Remedies = AS_PUBLISHED
+    ) -> None:
         torch.manual_seed(settings.seed)
         self.settings = settings
         self.augmenter = augmenter_for(settings)
@@ -45,7 +48,7 @@ class TrainingRun:
         base = None if settings.architecture else settings.base_folder().checked(Manifest)
         self._normalisation = base.normalisation if base else 1
         self._fixes_scales = not (base and base.one_at_a_time)
-        self.start = start(settings, self._words(train), len(train))
+        self.start = start(settings, remedies, self._words(train), len(train))
         self.network: nn.Module = self.start.network.to(
             "cuda" if torch.cuda.is_available() else "cpu"
         )

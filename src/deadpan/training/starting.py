@@ -19,6 +19,7 @@ from deadpan.networks.tone import ToneNetwork
 from deadpan.text.pieces import Pieces
 from deadpan.training.epochs import Schedule
 from deadpan.training.export import UNCALIBRATED
+from deadpan.training.remedies import Remedies
 from deadpan.training.restore import restore
 from deadpan.training.settings import Settings
 from deadpan.training.vectors import word_level
@@ -42,7 +43,7 @@ class Start(NamedTuple):
     parsed: bool = False
 
 
-def start(settings: Settings, passages: Iterable[Forms], rows: int) -> Start:
+def start(settings: Settings, remedies: Remedies, passages: Iterable[Forms], rows: int) -> Start:
     """The network for `rows` training texts. Only word-level designs look at their `passages`."""
     if (design := settings.design) is None:
         return _restored(settings.base_folder(), settings)
@@ -51,8 +52,9 @@ def start(settings: Settings, passages: Iterable[Forms], rows: int) -> Start:
     # The pruned vectors give "good", "bad" and "not" one row, so every design may correct them.
     tuned = design.tunes_vectors or settings.vectors is None
     pieces, tables = word_level(passages, settings.vectors, design.lexicon, tuned=tuned)
-    network = design.build(WordVectors(tables), **settings.switches)
-    rates = {"": 1e-3, "words": 1e-3 if settings.vectors else 3e-3}
+    switches = settings.switches | ({"centred_masks": True} if remedies.centred_masks else {})
+    network = design.build(WordVectors(tables, remedies.dropout), **switches)
+    rates = {"": remedies.rate, "words": 1e-3 if settings.vectors else 3e-3}
     for name, parameter in network.named_parameters():
         if name.endswith(".gate.weight"):
             # At the paper's rate, the reduction added to equation 3 shuts every mask for good.
@@ -60,8 +62,14 @@ def start(settings: Settings, passages: Iterable[Forms], rows: int) -> Start:
             rates[name] = 2e-4
         elif parameter.ndim > 1 and not name.startswith("words."):
             nn.init.xavier_uniform_(parameter)
-    schedule = Schedule(rates, *settings.limits, l2=2 * LAMBDA / rows)
-    return Start(network, pieces, schedule, {"switches": settings.switches}, design.parsed)
+    schedule = Schedule(
+        rates,
+        *settings.limits,
+        l2=remedies.weight_decay or 2 * LAMBDA / rows,
+        class_weights=remedies.class_weights,
+        averaging=remedies.averaging,
+    )
+    return Start(network, pieces, schedule, {"switches": switches}, design.parsed)
 
 
 def _restored(base: ModelFolder, settings: Settings) -> Start:

@@ -1,5 +1,7 @@
 import json
 import random
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,11 +10,12 @@ from typer.testing import CliRunner
 from deadpan.cli import app
 from deadpan.evaluation.datasets import DATASETS, Example, Splits
 from deadpan.evaluation.predictions import Prediction, paired_bootstrap, read_predictions
-from deadpan.experiments.detection import runs
+from deadpan.experiments.detection import diagnosis, runs
 from deadpan.experiments.detection.effects import gain
 from deadpan.experiments.detection.methods import METHODS
 from deadpan.experiments.detection.records import Key, Results
 from deadpan.experiments.detection.report import write_report
+from deadpan.text.normalise import forms_of
 from tests.tiny import ROWS
 
 TEST = [*ROWS[26:], Example("https://example.org", 0)]
@@ -22,6 +25,10 @@ TEST = [*ROWS[26:], Example("https://example.org", 0)]
 def benchmark(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(DATASETS, "semeval18", lambda: Splits(ROWS[:19], ROWS[20:26], TEST))
+    gold = tmp_path / "gold.txt"
+    lines = (f"0\t{label}\t{text}{' #irony' if label else ''}\n" for text, label in TEST)
+    gold.write_text("index\tlabel\ttext\n" + "".join(lines))
+    monkeypatch.setattr(diagnosis, "benchmark_file", lambda name: gold)
     monkeypatch.setattr("deadpan.evaluation.metrics.RESAMPLES", 20)
 
 
@@ -36,9 +43,10 @@ def reproduce(glove):
     return run
 
 
-def row_of(title):
+def row_of(title, *, letters=False):
     lines = Path("out/README.md").read_text(encoding="utf-8").splitlines()
-    return [line[2:-2].split(" | ")[1:] for line in lines if line.startswith(f"| {title} |")]
+    rows = [re.sub(" <sup>.*?</sup>", "", line) if not letters else line for line in lines]
+    return [row[2:-2].split(" | ")[1:] for row in rows if row.startswith(f"| {title} |")]
 
 
 def test_runs_are_kept_and_the_tables_show_them_beside_the_paper(reproduce, encoder):
@@ -46,11 +54,11 @@ def test_runs_are_kept_and_the_tables_show_them_beside_the_paper(reproduce, enco
     options = f"--method {methods} --encoder {encoder} --epochs 1"
     assert reproduce(f"{options} --seeds 1").count("Running") == 6
     assert row_of("Majority class")[0][:3] == ["30.0 (1)", "", "not run"]  # F1s of 0.6 and 0
-    assert row_of("SD-APRR")[0][1::2] == ["70.7", "61.2", "82.3", "78.8"]
+    assert row_of("SD-APRR as published")[0][1::2] == ["70.7", "61.2", "82.3", "78.8"]
     assert row_of("SemEval18")[0][:3] == ["19", "6", "7"]
     assert row_of("NBOW")[0][:2] == ["not run", "65.1"]
     assert row_of("SD-APRR on an encoder (tiny-bert)")[0][0].endswith("(1)")
-    assert " to " in row_of("Masking")[0][0]
+    assert " to " in row_of("Masking")[0][1]
     run = json.loads(Path("out/semeval18/sd-aprr-bert@tiny-bert.seed0.json").read_text())
     assert row_of("SemEval18")[-1][:4] == [
         "SD-APRR on an encoder (tiny-bert)",
@@ -72,7 +80,7 @@ def test_runs_are_kept_and_the_tables_show_them_beside_the_paper(reproduce, enco
     assert [line for line in again.splitlines() if "Running" in line] == [
         "Running semeval18/sd-aprr.seed1"
     ]
-    assert row_of("SD-APRR")[0][0].endswith("(2)")
+    assert row_of("SD-APRR as published")[0][0].endswith("(2)")
 
 
 def test_runs_with_other_options_are_not_mixed_in(reproduce):
@@ -104,7 +112,7 @@ def test_wrong_calls(reproduce):
 
 def test_every_method_has_valid_settings():
     keys = list(runs.Plan(["ghosh"], list(METHODS), 2).keys())
-    assert len({str(key) for key in keys}) == 2 * len(METHODS) - 2
+    assert len({str(key) for key in keys}) == 2 * len(METHODS) - 3
     assert Key("ghosh", "sardeck", "bert-base-uncased", 1) in keys
 
 
@@ -136,5 +144,66 @@ def test_the_report_says_whether_a_part_helps():
         record = {"setup": {}, "test": {"accuracy": [accuracy], "macro_f1": [accuracy]}}
         results.save_run(Key("semeval18", f"sd-aprr{name}", "", 0), record, guesses(accuracy, 0))
     write_report(results)
-    findings = [row_of(part)[0][0].partition(": ")[2] for part in ("Result", "Reaction", "Masking")]
+    findings = [row_of(part)[0][1].partition(": ")[2] for part in ("Result", "Reaction", "Masking")]
     assert findings == ["helps", "hurts", "no clear effect"]
+
+
+def save(method, score, vectors="full GloVe", **more):
+    setup = {"vectors": vectors, "epochs": 100, "patience": 3}
+    record = {"setup": setup, "test": {"accuracy": [score], "macro_f1": [score]}, **more}
+    Results(Path("out")).save_run(Key("semeval18", method, "", 0), record, guesses(score, 0))
+
+
+def test_runs_on_other_inputs_are_marked_and_not_compared():
+    save("sd-aprr", 0.7)
+    save("sd-aprr-no-masking", 0.5, "pruned GloVe")
+    page = write_report(Results(Path("out"))).read_text(encoding="utf-8")
+    assert row_of("w/o Masking", letters=True)[0][0] == "50.0 (1) <sup>b</sup>"
+    assert "<sup>b</sup> Word vectors: pruned GloVe." in page
+    assert row_of("Masking")[0][1].startswith("not comparable")
+
+
+def test_the_diagnosis_stays_out_of_the_results():
+    save("sd-aprr", 0.6, diagnosis={"by_epoch": [0.6, 0.65, 0.62], "with_hashtags": 0.59})
+    write_report(Results(Path("out")))
+    assert row_of("SD-APRR as published")[0][0] == "60.0 (1)"
+    flawed = ["65.0 (1), +5.0", "not run", "59.0 (1), -1.0"]
+    assert row_of("SemEval18")[-1] == ["SD-APRR as published", "60.0 (1)", *flawed, "70.7"]
+
+
+@pytest.mark.parametrize("method", ["sd-aprr", "sd-aprr-regularised"])
+def test_watching_the_test_split_changes_no_result(reproduce, monkeypatch, method):
+    monkeypatch.setattr(diagnosis, "ADGCN_CHECKS_EVERY", 1)
+    key, options = Key("semeval18", method, "", 0), f"--method {method} --seeds 1 --epochs 3"
+    reproduce(options)
+    watched = Results(Path("out"))
+    record = watched.record(key)
+    found = record["diagnosis"]
+    assert found["by_epoch"][record["best_epoch"] - 1] == record["test"]["macro_f1"][0]
+    assert (len(found["by_epoch"]), found["hashtag_rule"]) == (3, 1)
+    assert len(record["masks"]["spread"]) == 3
+    monkeypatch.setattr(runs, "DIAGNOSED", ())
+    reproduce(f"{options} -o unwatched")
+    assert Results(Path("unwatched")).predictions(key) == watched.predictions(key)
+
+
+def test_only_the_diagnosis_reads_label_hashtags():
+    sarcastic = next(row for row in diagnosis.semeval_with_hashtags() if row.label)
+    assert forms_of(sarcastic.text)[-1] == "# irony"
+
+
+def test_placeholders_reach_the_methods_that_ask_for_them(reproduce, monkeypatch):
+    rows = [Example(f"look {n} {'http://a.example' if n % 2 else '@bob'}", n % 2) for n in range(40)]
+    monkeypatch.setitem(DATASETS, "semeval18", lambda: Splits(rows[:20], rows[20:30], rows[30:]))
+    reproduce("--method tfidf,tfidf-placeholders")
+    assert row_of("TF-IDF logistic regression")[0][0] == "33.3 (1)"
+    assert row_of("TF-IDF with placeholders")[0][0] == "100.0 (1)"
+
+
+def test_records_of_the_first_release_still_make_tables():
+    shutil.copytree(Path(__file__).parents[2] / "data" / "format-1-runs", "out")
+    write_report(Results(Path("out")))
+    assert row_of("SD-APRR as published")[0][0] == "64.2 (1)"
+    assert ["SD-APRR as published", "0.493", "0.500", "0.498", "0.501", "not recorded"] in row_of(
+        "SemEval18"
+    )

@@ -34,6 +34,3 @@ def tfidf(data: Splits) -> list[float]:
 def _terms(text: str) -> list[str]:
     forms = forms_of(text)
     return forms + [f"{first} {second}" for first, second in pairwise(forms)]
-
-
-CLASSICAL = {"majority": majority, "tfidf": tfidf}

@@ -3,7 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
+from contextlib import ExitStack, contextmanager
 from typing import Any
+
+import torch
+from torch import Tensor, nn
 
 from deadpan.detection.augment import Augmentation
 from deadpan.evaluation.datasets import Example
@@ -21,16 +25,33 @@ _RESULT_LINKER, _REACTION_LINKER = 2, 3  # "then may", "and I feel"
 
 
 def mask_record(training: TrainingRun, test: Sequence[Example]) -> dict[str, Any]:
-    """Each example's words with their masks, and the mean mask of each kind of word on `test`."""
+    """Each example's words with their masks, and on `test` their means and each layer's spread."""
     by_part = defaultdict(list)
-    for words in _masked_words(training, test):
-        for _, part, mask in words:
-            by_part[part].append(mask)
+    with _masks_by_layer(training.network) as by_layer:
+        for words in _masked_words(training, test):
+            for _, part, mask in words:
+                by_part[part].append(mask)
     examples = _masked_words(training, [Example(text, 1) for text in EXAMPLES])
     return {
         "means": {part: round(fmean(masks), 4) for part, masks in by_part.items()},
+        "spread": [round(float(torch.cat(masks).std()), 4) for masks in by_layer.values()],
         "examples": [[(word, round(mask, 3)) for word, _, mask in words] for words in examples],
     }
+
+
+@contextmanager
+def _masks_by_layer(network: nn.Module) -> Iterator[dict[nn.Module, list[Tensor]]]:
+    """Collects the masks that each graph layer gives to real words while the block runs."""
+    found: dict[nn.Module, list[Tensor]] = defaultdict(list)
+
+    def collect(layer: nn.Module, given: tuple[Tensor, ...], made: tuple[Tensor, Tensor]) -> None:
+        graph, mask = given[2], made[1]
+        found[layer].append(mask[graph.any(-1)])
+
+    with ExitStack() as hooks:
+        for layer in network.get_submodule("graph").children():
+            hooks.enter_context(layer.register_forward_hook(collect))
+        yield found
 
 
 def _masked_words(

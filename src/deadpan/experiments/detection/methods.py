@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from deadpan.errors import DeadpanError
+from deadpan.training.remedies import AS_PUBLISHED, Remedies
 
 DATASET_TITLES = {
     "semeval18": "SemEval18",
@@ -15,18 +16,70 @@ DATASET_TITLES = {
 
 
 class Method(NamedTuple):
-    """A row of a table. Without an `architecture` it is no network, and needs one run only."""
+    """A row of a table. Without an `architecture` it is no network, and needs one run only.
+
+    Attributes:
+        switches: fields of `Settings`.
+        placeholders: links and mentions leave a placeholder in the text, and not nothing.
+        ablates: the method that this one lacks a part of.
+    """
 
     title: str
     architecture: str | None = None
     switches: Mapping[str, Any] = MappingProxyType({})
+    remedies: Remedies = AS_PUBLISHED
+    placeholders: bool = False
+    ablates: str | None = None
 
+
+def _with_ablations(name: str, method: Method, parts: Sequence[str]) -> dict[str, Method]:
+    """A method, and after it the method without each of its `parts`."""
+    return {name: method} | {
+        f"{name}-no-{part}": method._replace(
+            title=f"w/o {part.title()}", switches={part: False}, ablates=name
+        )
+        for part in parts
+    }
+
+
+PUBLISHED, REGULARISED = "sd-aprr", "sd-aprr-regularised"
+DIAGNOSED = (PUBLISHED, REGULARISED)
+"""Their runs also record what `diagnosis` measures."""
+MASKS_SHOWN = (PUBLISHED, "sd-aprr-centred-masks", REGULARISED)
+"""Their first seeds make Table 7."""
+
+OURS = Remedies(dropout=0.4, class_weights=True, averaging=True, centred_masks=True, rate=2e-3)
+"""With placeholders, "our regularisation". It was chosen on dev data."""
+
+_SUSPECTS = {
+    f"sd-aprr-{name}": Method(title, "sd-aprr", remedies=remedies)
+    for name, title, remedies in (
+        ("dropout", f"With dropout of {OURS.dropout}", Remedies(dropout=OURS.dropout)),
+        ("weight-decay", "With weight decay of 0.001", Remedies(weight_decay=1e-3)),
+        ("class-weights", "With class weights", Remedies(class_weights=True)),
+        ("averaging", "With averaged weights", Remedies(averaging=True)),
+        ("double-rate", "With twice the learning rate", Remedies(rate=OURS.rate)),
+        ("centred-masks", "With centred masks", Remedies(centred_masks=True)),
+    )
+} | {"sd-aprr-placeholders": Method("With placeholders", "sd-aprr", placeholders=True)}
+
+_PARTS = ("result", "reaction", "masking")
+_PUBLISHED = _with_ablations(PUBLISHED, Method("SD-APRR as published", "sd-aprr"), _PARTS)
+_REGULARISED = _with_ablations(
+    REGULARISED,
+    Method("SD-APRR with our regularisation", "sd-aprr", remedies=OURS, placeholders=True),
+    _PARTS,
+)
+_ON_ENCODER = _with_ablations(
+    "sd-aprr-bert", Method("SD-APRR on an encoder", "sd-aprr-bert"), ("result", "reaction")
+)
 
 BY_LAYERS = {n: "sd-aprr" if n == 3 else f"sd-aprr-layers-{n}" for n in range(1, 6)}
 
-METHODS = {
+_BASELINES = {
     "majority": Method("Majority class"),
     "tfidf": Method("TF-IDF logistic regression"),
+    "tfidf-placeholders": Method("TF-IDF with placeholders", placeholders=True),
     "nbow": Method("NBOW", "nbow"),
     "bilstm": Method("Bi-LSTM", "bilstm"),
     "siarn": Method("SIARN", "siarn"),
@@ -35,28 +88,39 @@ METHODS = {
     "adgcn": Method("ADGCN", "adgcn"),
     "dc-net": Method("DC-Net", "dc-net"),
     "sardeck": Method("SarDeCK", "sardeck"),
-    "sd-aprr": Method("SD-APRR", "sd-aprr"),
-    "sd-aprr-no-result": Method("w/o Result", "sd-aprr", {"result": False}),
-    "sd-aprr-no-reaction": Method("w/o Reaction", "sd-aprr", {"reaction": False}),
-    "sd-aprr-no-masking": Method("w/o Masking", "sd-aprr", {"masking": False}),
+}
+
+METHODS = {
+    **_BASELINES,
+    **_PUBLISHED,
     "sd-aprr-no-augmentation": Method(
-        "w/o Result and Reaction", "sd-aprr", {"result": False, "reaction": False}
+        "w/o Result and Reaction",
+        "sd-aprr",
+        {"result": False, "reaction": False},
+        ablates=PUBLISHED,
     ),
+    **_REGULARISED,
+    "bilstm-regularised": Method(
+        "Bi-LSTM with our regularisation",
+        "bilstm",
+        remedies=OURS._replace(centred_masks=False),
+        placeholders=True,
+    ),
+    **_SUSPECTS,
     **{
         name: Method(f"L = {n}", "sd-aprr", {"layers": n})
         for n, name in BY_LAYERS.items()
         if n != 3
     },
-    "sd-aprr-bert": Method("SD-APRR on an encoder", "sd-aprr-bert"),
-    "sd-aprr-bert-no-result": Method("w/o Result", "sd-aprr-bert", {"result": False}),
-    "sd-aprr-bert-no-reaction": Method("w/o Reaction", "sd-aprr-bert", {"reaction": False}),
-    "sd-aprr-contextual": Method("SD-APRR, on an encoder", "sd-aprr-contextual"),
+    **_ON_ENCODER,
+    "sd-aprr-contextual": Method("SD-APRR's graph on an encoder", "sd-aprr-contextual"),
 }
 
 GROUPS = {
-    "table4": list(METHODS)[: list(METHODS).index("sd-aprr") + 1],
-    "table5": ["sd-aprr", "sd-aprr-no-result", "sd-aprr-no-reaction", "sd-aprr-no-masking"],
-    "table6": ["sd-aprr-bert", "sd-aprr-bert-no-result", "sd-aprr-bert-no-reaction"],
+    "table4": [*_BASELINES, PUBLISHED, "bilstm-regularised", REGULARISED],
+    "table5": [*_PUBLISHED, *_REGULARISED],
+    "table6": list(_ON_ENCODER),
+    "suspects": [PUBLISHED, *_SUSPECTS, REGULARISED],
     "figure2": list(BY_LAYERS.values()),
 }
 

@@ -1,4 +1,4 @@
-"""Making the runs that a results folder lacks. Dev data chooses; test data is scored once."""
+"""Making the runs that a results folder lacks. Only dev data makes choices."""
 
 import hashlib
 import shutil
@@ -15,16 +15,22 @@ from filelock import FileLock, Timeout
 from deadpan.cache import cache_folder
 from deadpan.commonsense.loading import load_commonsense
 from deadpan.errors import DeadpanError
-from deadpan.evaluation.datasets import Splits, load_dataset
+from deadpan.evaluation.datasets import Example, Splits, load_dataset
+from deadpan.evaluation.metrics import values
 from deadpan.evaluation.predictions import Prediction, prediction_figures, row_id
-from deadpan.experiments.detection.classical import CLASSICAL
+from deadpan.experiments.detection import diagnosis
+from deadpan.experiments.detection.classical import majority, tfidf
 from deadpan.experiments.detection.masks import mask_record
-from deadpan.experiments.detection.methods import METHODS
+from deadpan.experiments.detection.methods import DIAGNOSED, MASKS_SHOWN, METHODS, PUBLISHED
 from deadpan.experiments.detection.records import Key, Record, Results
-from deadpan.text.normalise import forms_of
+from deadpan.text.normalise import forms_of, with_placeholders
 from deadpan.training.epochs import best_of, logits, train_epochs
+from deadpan.training.remedies import AS_PUBLISHED
 from deadpan.training.run import TrainingRun, data_hash
 from deadpan.training.settings import FULL_GLOVE, Settings, applicable
+
+_SEEDS_CHECKED_OFTEN = 3
+"""Scoring the test split every five steps more than doubles the time of a run."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Plan:
 
     def settings(self, method: str, seed: int) -> Settings | None:
         """How a method is trained; None if it is no network."""
-        _, architecture, switches = METHODS[method]
+        _, architecture, switches, *_ = METHODS[method]
         if architecture is None:
             return None
         options = {k: v for k, v in vars(self).items() if k in applicable(architecture)}
@@ -71,6 +77,8 @@ class Plan:
             setup["vectors"] = "full GloVe" if self.vectors == FULL_GLOVE else name
         if design.knowledge or (design.augmented and (settings.result or settings.reaction)):
             setup["commonsense"], setup["commonsense_fingerprint"] = self._commonsense
+        if (remedies := METHODS[key.method].remedies) != AS_PUBLISHED:
+            setup["remedies"] = remedies._asdict()
         return setup
 
     @cached_property
@@ -125,18 +133,12 @@ def _run(
 ) -> tuple[Record, list[Prediction]]:
     started = time.process_time()
     record: Record = {"setup": plan.setup(key), "data": data_hash(chain(*data))}
+    data = Splits(*(_as_read(key, part) for part in data))
     if settings := plan.settings(key.method, key.seed):
-        training = TrainingRun(settings, data.train)
-        train, dev, test = map(training.items, data)
-        history = train_epochs(
-            training.network, train, dev, training.start.schedule, key.seed, work, report
-        )
-        chances = logits(training.network, test).sigmoid().tolist()
-        record |= {"best_epoch": best_of(history).epoch, "dev_macro_f1": [e[1] for e in history]}
-        if key.method == "sd-aprr" and key.seed == 0:
-            record["masks"] = mask_record(training, data.test)
+        chances, of_training = _train(settings, key, data, work, report)
+        record |= of_training
     else:
-        chances = CLASSICAL[key.method](data)
+        chances = tfidf(data) if key.method.startswith("tfidf") else majority(data)
     rows = [
         Prediction(row_id(key.dataset, "test", index), row.label, round(p, 4), int(p >= 0.5))
         for index, (row, p) in enumerate(zip(data.test, chances, strict=True))
@@ -145,6 +147,45 @@ def _run(
     record["cpu_seconds"] = round(time.process_time() - started)
     report(f"Test macro-F1 {record['test']['macro_f1'][0]:.3f}")
     return record, rows
+
+
+def _as_read(key: Key, examples: list[Example]) -> list[Example]:
+    if not METHODS[key.method].placeholders:
+        return examples
+    return [Example(with_placeholders(text), label) for text, label in examples]
+
+
+def _train(
+    settings: Settings, key: Key, data: Splits, work: Path, report: Callable[[str], None]
+) -> tuple[list[float], Record]:
+    """The probability for each test row, and what the record says of training."""
+    training = TrainingRun(settings, data.train, METHODS[key.method].remedies)
+    network, schedule = training.network, training.start.schedule
+    train, dev, test = map(training.items, data)
+    often = (key.dataset, key.method) == (
+        "semeval18",
+        PUBLISHED,
+    ) and key.seed < _SEEDS_CHECKED_OFTEN
+    on_test = diagnosis.ScoresOnTest(test, work, often=often)
+    watch = on_test.watch if key.method in DIAGNOSED else None
+    history = train_epochs(network, train, dev, schedule, key.seed, work, report, watch)
+    on_dev = values([item.label for item in dev], logits(network, dev).sigmoid().tolist(), 0.5)
+    record: Record = {
+        "best_epoch": best_of(history).epoch,
+        "dev_macro_f1": [epoch.macro_f1 for epoch in history],
+        "dev_roc_auc": round(on_dev["roc_auc"], 4),
+    }
+    if key.method in MASKS_SHOWN and key.seed == 0:
+        record["masks"] = mask_record(training, data.test)
+    if key.method in DIAGNOSED:
+        record["diagnosis"] = on_test.record()
+        if key.dataset == "semeval18":
+            leaking = _as_read(key, diagnosis.semeval_with_hashtags())
+            record["diagnosis"] |= {
+                "with_hashtags": diagnosis.macro_f1(network, training.items(leaking)),
+                "hashtag_rule": diagnosis.hashtag_rule(leaking),
+            }
+    return logits(network, test).sigmoid().tolist(), record
 
 
 def _statistics(data: Splits) -> Record:

@@ -21,9 +21,16 @@ class BiLstm(nn.Module):
     def forward(self, vectors: Tensor, real: Tensor) -> Tensor:
         """States (batch, words, WIDTH) from vectors whose `real` words come first."""
         position = torch.arange(real.shape[1], device=real.device)
-        mirror = torch.where(real, real.sum(1, keepdim=True) - 1 - position, position)[..., None]
-        backwards = self.backwards(vectors.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
+        mirror = torch.where(real, real.sum(1, keepdim=True) - 1 - position, position)
+        backwards = _reordered(self.backwards(_reordered(vectors, mirror))[0], mirror)
         return torch.cat([self.forwards(vectors)[0], backwards], -1)
+
+
+def _reordered(states: Tensor, order: Tensor) -> Tensor:
+    """`take_along_dim` over words, but copying whole vectors, which is several times faster."""
+    rows, words = order.shape
+    flat = order + words * torch.arange(rows, device=order.device)[:, None]
+    return states.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, (rows, words))
 
 
 class BiLstmBaseline(nn.Module):

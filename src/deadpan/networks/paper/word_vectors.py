@@ -29,10 +29,11 @@ class WordVectors(nn.Module):
     polarity: Tensor
     slot: Tensor
 
-    def __init__(self, tables: WordTables) -> None:
+    def __init__(self, tables: WordTables, dropout: float = 0.0) -> None:
         super().__init__()
         for name, table in tables._asdict().items():
             self.register_buffer(name, table, persistent=False)  # keeps checkpoints small
+        self.dropout = nn.Dropout(dropout)
         self.width = tables.vectors.shape[1]
         self.corrections = nn.Parameter(torch.zeros(int(tables.slot.max()) + 1, self.width))
 
@@ -42,7 +43,7 @@ class WordVectors(nn.Module):
         vectors = self.vectors[self.row[pieces]]
         if len(self.corrections) > 1:
             vectors = vectors + nn.functional.embedding(self.slot[pieces], self.corrections, 0)
-        return pooling @ vectors, pooling.sum(-1) > 0
+        return self.dropout(pooling @ vectors), pooling.sum(-1) > 0
 
     def polarities(self, batch: Batch) -> Tensor:
         """Each word's score in the sentiment lexicon (batch, words); 0 if it has none."""
