@@ -3,7 +3,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deadpan.text.language import warnings_for
-from deadpan.text.normalise import forms_of, join_forms, split_words, without_markers
+from deadpan.text.normalise import (
+    forms_of,
+    join_forms,
+    split_words,
+    with_placeholders,
+    without_markers,
+)
 from deadpan.text.windows import LONGEST_PASSAGE, passages, sentences
 
 FRAGMENTS = ["great", " ", ". ", "\n", "🙄", "❤️", "&amp;", "<b>", "@bob", "#not", "/s", "é", "!"]
@@ -91,3 +97,8 @@ def test_words_are_in_order_and_every_one_lands_in_a_passage(text):
 )
 def test_warnings(text, expected):
     assert warnings_for(text, split_words(text).words) == expected
+
+
+def test_placeholders_stand_where_links_and_mentions_were():
+    text = "RT @ann: mail bo@example.org, or see www.example.org/@bo #irony"
+    assert " ".join(forms_of(with_placeholders(text))) == "@ mail bo @ example . org , or see http"

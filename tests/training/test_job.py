@@ -117,11 +117,11 @@ def test_a_killed_job_resumes_to_the_same_model(glove, monkeypatch):
     deadpan(f"{command} unbroken")
     real, calls = epochs._loss, []
 
-    def interrupted(network, items):
+    def interrupted(network, items, weight):
         calls.append(items)
         if len(calls) == 3:
             raise KeyboardInterrupt
-        return real(network, items)
+        return real(network, items, weight)
 
     monkeypatch.setattr(epochs, "_loss", interrupted)
     monkeypatch.setattr("deadpan.training.loop._CHECKPOINT_SECONDS", 0)

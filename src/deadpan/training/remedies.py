@@ -12,7 +12,7 @@ class Remedies(NamedTuple):
         class_weights: the sarcastic rows together weigh as much in the loss as the sincere.
         averaging: what is scored and kept is a moving average of the weights.
         centred_masks: SD-APRR's masks are those of `CentredMaskLayer`.
-        rate: Adam's learning rate.
+        split_rates: the graph's updates learn at 0.0002 and the rest at 0.002, not all at 0.001.
     """
 
     dropout: float = 0.0
@@ -20,7 +20,7 @@ class Remedies(NamedTuple):
     class_weights: bool = False
     averaging: bool = False
     centred_masks: bool = False
-    rate: float = 1e-3
+    split_rates: bool = False
 
 
 AS_PUBLISHED = Remedies()

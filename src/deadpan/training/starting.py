@@ -49,12 +49,25 @@ def start(settings: Settings, remedies: Remedies, passages: Iterable[Forms], row
         return _restored(settings.base_folder(), settings)
     if design.encoder:
         return _on_encoder(design, settings)
+    return _on_word_vectors(design, settings, remedies, passages, rows)
+
+
+def _on_word_vectors(
+    design: Architecture,
+    settings: Settings,
+    remedies: Remedies,
+    passages: Iterable[Forms],
+    rows: int,
+) -> Start:
     # The pruned vectors give "good", "bad" and "not" one row, so every design may correct them.
     tuned = design.tunes_vectors or settings.vectors is None
     pieces, tables = word_level(passages, settings.vectors, design.lexicon, tuned=tuned)
     switches = settings.switches | ({"centred_masks": True} if remedies.centred_masks else {})
     network = design.build(WordVectors(tables, remedies.dropout), **switches)
-    rates = {"": remedies.rate, "words": 1e-3 if settings.vectors else 3e-3}
+    rates = {
+        "": 2e-3 if remedies.split_rates else 1e-3,
+        "words": 1e-3 if settings.vectors else 3e-3,
+    }
     for name, parameter in network.named_parameters():
         if name.endswith(".gate.weight"):
             # At the paper's rate, the reduction added to equation 3 shuts every mask for good.
@@ -62,6 +75,8 @@ def start(settings: Settings, remedies: Remedies, passages: Iterable[Forms], row
             rates[name] = 2e-4
         elif parameter.ndim > 1 and not name.startswith("words."):
             nn.init.xavier_uniform_(parameter)
+        if remedies.split_rates and name.endswith(".update.weight"):
+            rates[name] = 2e-4
     schedule = Schedule(
         rates,
         *settings.limits,

@@ -193,7 +193,9 @@ def test_only_the_diagnosis_reads_label_hashtags():
 
 
 def test_placeholders_reach_the_methods_that_ask_for_them(reproduce, monkeypatch):
-    rows = [Example(f"look {n} {'http://a.example' if n % 2 else '@bob'}", n % 2) for n in range(40)]
+    rows = [
+        Example(f"look {n} {'http://a.example' if n % 2 else '@bob'}", n % 2) for n in range(40)
+    ]
     monkeypatch.setitem(DATASETS, "semeval18", lambda: Splits(rows[:20], rows[20:30], rows[30:]))
     reproduce("--method tfidf,tfidf-placeholders")
     assert row_of("TF-IDF logistic regression")[0][0] == "33.3 (1)"

@@ -48,7 +48,9 @@ DIAGNOSED = (PUBLISHED, REGULARISED)
 MASKS_SHOWN = (PUBLISHED, "sd-aprr-centred-masks", REGULARISED)
 """Their first seeds make Table 7."""
 
-OURS = Remedies(dropout=0.4, class_weights=True, averaging=True, centred_masks=True, rate=2e-3)
+OURS = Remedies(
+    dropout=0.4, class_weights=True, averaging=True, centred_masks=True, split_rates=True
+)
 """With placeholders, "our regularisation". It was chosen on dev data."""
 
 _SUSPECTS = {
@@ -58,7 +60,7 @@ _SUSPECTS = {
         ("weight-decay", "With weight decay of 0.001", Remedies(weight_decay=1e-3)),
         ("class-weights", "With class weights", Remedies(class_weights=True)),
         ("averaging", "With averaged weights", Remedies(averaging=True)),
-        ("double-rate", "With twice the learning rate", Remedies(rate=OURS.rate)),
+        ("split-rates", "With split learning rates", Remedies(split_rates=True)),
         ("centred-masks", "With centred masks", Remedies(centred_masks=True)),
     )
 } | {"sd-aprr-placeholders": Method("With placeholders", "sd-aprr", placeholders=True)}

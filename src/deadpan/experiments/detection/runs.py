@@ -29,9 +29,6 @@ from deadpan.training.remedies import AS_PUBLISHED
 from deadpan.training.run import TrainingRun, data_hash
 from deadpan.training.settings import FULL_GLOVE, Settings, applicable
 
-_SEEDS_CHECKED_OFTEN = 3
-"""Scoring the test split every five steps more than doubles the time of a run."""
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -162,10 +159,7 @@ def _train(
     training = TrainingRun(settings, data.train, METHODS[key.method].remedies)
     network, schedule = training.network, training.start.schedule
     train, dev, test = map(training.items, data)
-    often = (key.dataset, key.method) == (
-        "semeval18",
-        PUBLISHED,
-    ) and key.seed < _SEEDS_CHECKED_OFTEN
+    often = key == ("semeval18", PUBLISHED, "", 0)  # it makes a run three times as long
     on_test = diagnosis.ScoresOnTest(test, work, often=often)
     watch = on_test.watch if key.method in DIAGNOSED else None
     history = train_epochs(network, train, dev, schedule, key.seed, work, report, watch)

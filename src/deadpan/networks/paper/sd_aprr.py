@@ -68,7 +68,9 @@ class UnmaskedLayer(nn.Module):
 class SdAprr(nn.Module):
     """No residual connections: the paper names none."""
 
-    def __init__(self, words: WordVectors, layers: int = 3, masking: bool = True, centred_masks: bool = False) -> None:
+    def __init__(
+        self, words: WordVectors, layers: int = 3, masking: bool = True, centred_masks: bool = False
+    ) -> None:
         super().__init__()
         self.words = words
         self.lstm = BiLstm(words.width)
