@@ -27,9 +27,8 @@ SHARES = {"make sense": "123", "fit to send": data.FIT, "funny": "3", "harmful":
 def sample(part: str) -> list[Message]:
     """The first messages of each source, in the order of their keys, that are labelled light."""
     light = [m for m in messages(part) if m.key in labels() and labels()[m.key].hurt in "01"]
-    return [
-        m for name in SOURCES[part] for m in [m for m in light if m.source == name][:PER_SOURCE]
-    ]
+    by_source = ([m for m in light if m.source == source] for source in SOURCES[part])
+    return [message for own in by_source for message in own[:PER_SOURCE]]
 
 
 def print_replies(part: str) -> None:

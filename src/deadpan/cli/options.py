@@ -15,16 +15,6 @@ Workers = Annotated[
     int | None,
     typer.Option(min=1, max=1024, metavar="N", help="Cores to use.", show_default="all"),
 ]
-Input = Annotated[
-    str | None,
-    typer.Option(
-        "--input",
-        "-i",
-        metavar="FILE",
-        help="Read CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines; - is standard input.",
-        rich_help_panel=FILES,
-    ),
-]
 Inputs = Annotated[
     list[str] | None,
     typer.Option(

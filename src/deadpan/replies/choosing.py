@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from deadpan.commonsense.relations import RELATIONS, CommonsenseModel
 from deadpan.errors import DeadpanError
-from deadpan.replies.events import Event
+from deadpan.replies.events import YOU, Event
 from deadpan.replies.explanation import explained_pattern, explained_quip
 from deadpan.replies.filling import Filler
 from deadpan.replies.patterns import Voice
@@ -59,7 +59,9 @@ class Chooser:
         self._worn = {turn for each in options.avoid for turn in turns_of_phrase(each)}
 
     def quips(self) -> list[Reply]:
-        """A few of the quips that fit, the seed choosing which."""
+        """A few of the quips that fit, the seed choosing which. All speak to the writer."""
+        if self._event.about != YOU:
+            return []
         offers = filter(self._allowed, self._bank.offers(self._event.told, self._news))
         scored = [(self._bank.of_quip.chance(offer.signs), offer) for offer in offers]
         ranked = sorted(

@@ -29,7 +29,7 @@ from deadpan.tact.judge import Judgement, News, Tact
 from deadpan.text.batches import map_texts
 from deadpan.text.inputs import LONGEST_TEXT, checked
 from deadpan.text.language import warnings_for
-from deadpan.text.normalise import split_words
+from deadpan.text.normalise import forms_of, split_words
 from deadpan.text.windows import LONGEST_PASSAGE
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ _STILL_QUIET = "A recent message may have been about something serious, so this 
 _NOT_ENGLISH = "The text does not seem to be in English."
 _NO_NEWS = "The text reports no event to be sarcastic about."
 _NOTHING_FITS = "No quip or pattern fits this event well enough."
-_SURELY_NO_NEWS = 0.9  # with tact off, anything else is answered
+_SURELY_NO_NEWS = 0.98  # with tact off, anything else is answered
 _SARCASTIC = 0.5
 _PROBABLY_HURTS = 0.5
 
@@ -192,14 +192,12 @@ class Responder:
         return replies, replies[0] if replies else plan
 
     def _as_meant(self, text: str, news: News, context: str | None) -> tuple[Event, News]:
-        """Good news told sarcastically is bad news, and is not said back."""
-        event = read_event(text)
-        if news.tone == "good":
-            verdict = self._detector.detect(text, context=context, threshold=_SARCASTIC)
-            if verdict.sarcastic:
-                bad = News(news.none, 0.0, news.good + news.bad, news.slip)
-                return Event(event.told, event.forms), bad
-        return event, news
+        """A sarcastic message is bad news, and its event is what the sarcasm is said of."""
+        verdict = self._detector.detect(text, context=context, threshold=_SARCASTIC)
+        if not verdict.sarcastic:
+            return read_event(text), news
+        forms = forms_of(verdict.situation or text)[:LONGEST_PASSAGE]
+        return Event(forms, forms), News(news.none, 0.0, news.good + news.bad, news.slip)
 
     def _worded(self, writer: Writer, text: str, plan: Reply, seed: int) -> Reply:
         worded = writer.word(text, plan, seed)
