@@ -162,6 +162,8 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.csv", 'id,text\n1,"So \\"fast\\" today"\n', "after a backslash"),
         ("a.json", '[{"text": "é"},\n'.encode() * 3 + b'"\xe9"]', "line 4, has bytes"),
         ("a.csv", "post,Ana,Fine\ncomment,Bo,Good\npost,Al,Bad\ncomment,Di,Dull\n", "--header-row"),
+        ("a.json", '{"0": {"text": "a"}, "1": {"text": "b"}}', "orient='records'"),
+        ("a.csv", "word " * 300_000 + "\nhi\n", "--header-row"),
         ("a.js", "var rows = [1, 2];", "is a script"),
         ("a.xml", "<rows><row>hi</row></rows>", "HTML or XML"),
         ("a.csv", "id,text,n\n1,ok,1\n2,cu", "row 3, stops after 2 of 3"),

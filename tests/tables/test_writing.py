@@ -218,11 +218,19 @@ def test_nested_parquet_values_become_plain_python(tmp_path, opened):
     columns = {
         "fine": pa.array([{"at": 123456789}], pa.struct([("at", stamp)])),
         "coarse": pa.array([[1000]], pa.list_(stamp)),
+        "wait": pa.array([-1500], pa.duration("ns")),
         "tags": pa.array([["a"]], pa.list_(pa.dictionary(pa.int32(), pa.string()))),
     }
     pq.write_table(pa.table(columns), tmp_path / "in.parquet")
     assert repr(opened(tmp_path / "in.parquet").read) == repr(
-        [[{"at": "1970-01-01 00:00:00.123456789"}, [datetime(1970, 1, 1, 0, 0, 0, 1)], ["a"]]]
+        [
+            [
+                {"at": "1970-01-01 00:00:00.123456789"},
+                [datetime(1970, 1, 1, 0, 0, 0, 1)],
+                "-0:00:00.000001500",
+                ["a"],
+            ]
+        ]
     )
 
 

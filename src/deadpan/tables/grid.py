@@ -1,6 +1,5 @@
 """From a grid of cells as people lay them out, with titles and gaps, to a table."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -10,7 +9,7 @@ from deadpan.tables.header import header_index, names_text, words
 from deadpan.tables.surveys import Header, survey_header, survey_start
 from deadpan.tables.table import ROWS_SAMPLED, RichRow, Row, Table
 
-_SENTENCE = re.compile(r".* .*[.!]|[^?]*( [^ ?]+){5}", re.DOTALL)
+_WORDS_IN_A_LONG_NAME = 5
 
 
 class NoHeaderError(DeadpanError):
@@ -100,7 +99,9 @@ def _could_name(row: Row, text_column: str | None) -> bool:
         cells = words(row[int(text_column) - 1 :][:1])
     elif text_column:
         return True
-    return len(cells) != 1 or not _SENTENCE.fullmatch(cells[0])
+    if len(cells) != 1 or cells[0].endswith("?"):
+        return True
+    return len(cells[0].split()) <= (1 if cells[0].endswith((".", "!")) else _WORDS_IN_A_LONG_NAME)
 
 
 def _shown(row: Row) -> str:

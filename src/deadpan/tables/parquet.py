@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -137,7 +138,14 @@ def _values(column: pa.Array) -> list[Any]:
         column = column.cast(pa.string()).cast(pa.float64())
     with suppress(ValueError, OverflowError):
         return list(column.cast(_retimed(column.type, _in_microseconds)).to_pylist())
+    if column.type == pa.duration("ns"):
+        return [None if n is None else _fine_duration(n) for n in column.cast("int64").to_pylist()]
     return list(column.cast(_retimed(column.type, lambda _: pa.string())).to_pylist())
+
+
+def _fine_duration(nanoseconds: int) -> str:
+    seconds, rest = divmod(abs(nanoseconds), 10**9)
+    return f"{'-' * (nanoseconds < 0)}{timedelta(seconds=seconds)}.{rest:09}"
 
 
 def _in_microseconds(kind: pa.DataType) -> pa.DataType:

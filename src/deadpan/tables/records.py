@@ -84,7 +84,8 @@ def _columns(name: str, objects: Iterator[dict[str, Any]]) -> tuple[list[str], i
                 f"{name} has over {MOST_KEYS:,} different keys, the limit. "
                 "Give one object per text, with the same keys in each."
             )
-    if count == 1 and keys and all(map(_is_whole_column, keys.values())):
+    by_index = all(map(str.isdecimal, keys)) and str not in map(type, keys.values())
+    if count == 1 and keys and (by_index or all(map(_is_whole_column, keys.values()))):
         raise DeadpanError(
             f"{name} is not a list of rows. Give an array of objects, or one whole object on each "
             "line; in pandas, pass orient='records'."
