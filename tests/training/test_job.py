@@ -153,8 +153,8 @@ def test_a_long_text_is_scored_by_its_most_sarcastic_passage(glove):
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        ([(text, 1) for text, _ in ROWS], "", "one class only"),
-        (ROWS[:6], "", "3 sarcastic and 3 sincere"),
+        ([(text, 1) for text, _ in ROWS], "--full", "one class only"),
+        (ROWS[:6], "--full", "3 sarcastic and 3 sincere"),
         ([*ROWS, ("hm", "maybe")], "", "Row 33 has the label 'maybe'"),
         (ROWS, "--dev bad.csv", "left out for being in the dev file"),
         (ROWS, "--dataset ghosh", "either -i"),

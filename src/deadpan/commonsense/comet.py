@@ -49,7 +49,7 @@ class Comet:
         identity = repr((checkpoint_hash(folder), gen, LONGEST_PROMPT, _DECODING))
         self.name = name
         self.fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
-        self._ending = " [GEN]" * gen
+        self._ending = " [GEN]" if gen else ""
         self._lock = threading.RLock()  # a tokenizer changes its own settings in each call
         self._tokenizer, self._network = _load(folder)
         self._added_token = _added_token_pattern(self._tokenizer)

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from deadpan.errors import DeadpanError
-from deadpan.evaluation.saving import replacing
+from deadpan.tables.destination import replacing
 
 SOURCES = json.loads(Path(__file__).with_name("sources.json").read_text(encoding="utf-8"))
 

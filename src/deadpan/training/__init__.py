@@ -1,1 +1,1 @@
-"""Fitting networks and turning them into model folders. Needs the `train` extra."""
+"""Fitting networks and turning them into model folders. All but `refit` needs the `train` extra."""

@@ -13,8 +13,8 @@ from rich.progress import Progress
 from torch import Tensor, nn
 
 from deadpan.evaluation.metrics import values
-from deadpan.evaluation.saving import replacing
 from deadpan.networks.batch import Result, Sample, collate
+from deadpan.tables.destination import replacing
 from deadpan.training.loop import fit, length_batches
 
 _PREDICTED_AT_ONCE = 32

@@ -6,36 +6,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from deadpan.detection.detector import Detector
-from deadpan.errors import DeadpanError
 from deadpan.evaluation.datasets import Example, Splits
 from deadpan.evaluation.metrics import figures
-from deadpan.models.folder import MANIFEST, NETWORK, ModelFolder, write_manifest
-from deadpan.networks.architectures import WEIGHTS
+from deadpan.models.folder import write_manifest
 from deadpan.training.calibration import calibrate
 from deadpan.training.epochs import best_of, train_epochs
-from deadpan.training.run import RANKER, TrainingRun, data_hash
+from deadpan.training.output import DRAFT, data_hash, working_in
+from deadpan.training.run import TrainingRun
 from deadpan.training.settings import Settings
-
-WORK = ".deadpan-unfinished"
-"""The folder, inside the output, that holds checkpoints until the model is whole."""
 
 Scores = dict[str, dict[str, Any]]
 """For `dev` and, if there is one, `test`: each figure's value and interval."""
-
-
-def check_output(output: Path, *, force: bool) -> None:
-    """Refuse a place where a model would overwrite something."""
-    if output.exists() and not output.is_dir():
-        raise DeadpanError(f"{output} is a file. Give -o a folder.")
-    if (output / MANIFEST).exists():
-        ModelFolder.open(output, "detector", {})
-        if not force:
-            raise DeadpanError(f"{output} holds a model. Pass --force to replace it.")
-    elif not (output / WORK).is_dir() and any(output.glob("*")):
-        raise DeadpanError(f"{output} holds other files. Give -o a new or empty folder.")
 
 
 def train_model(
@@ -45,22 +27,8 @@ def train_model(
 
     `name` is what the manifest calls the data. An old model stays until the new one is whole.
     """
-    work = output / WORK
-    work.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(work / "lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise DeadpanError(
-            f"Another run is training in {output}. Wait, or give another -o."
-        ) from error
-    try:
-        scores = _train(settings, data, name, work, report)
-        _publish(work / "model", output)
-    finally:
-        lock.release()
-    shutil.rmtree(work)
-    return scores
+    with working_in(output) as work:
+        return _train(settings, data, name, work, report)
 
 
 def _train(
@@ -81,7 +49,7 @@ def _train(
     best = best_of(history).epoch
     report(f"Keeping epoch {best}." if best else "No epoch beat the start: only recalibrating it.")
 
-    draft = work / "model"
+    draft = work / DRAFT
     shutil.rmtree(draft, ignore_errors=True)
     trained_on = {**details.get("trained_on", {}), name: data_hash(data.train)}
     training.save(
@@ -110,12 +78,3 @@ def _scores(detector: Detector, data: Splits) -> Scores:
         for part, examples in (("dev", data.dev), ("test", data.test))
         if examples
     }
-
-
-def _publish(draft: Path, output: Path) -> None:
-    """The manifest goes first and comes last, so a broken folder never passes for whole."""
-    for name in (MANIFEST, NETWORK, WEIGHTS):
-        (output / name).unlink(missing_ok=True)
-    shutil.rmtree(output / RANKER, ignore_errors=True)
-    for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
-        path.replace(output / path.name)

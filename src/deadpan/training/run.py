@@ -1,7 +1,5 @@
 """`TrainingRun`: the network that settings describe, with its input, schedule and model folder."""
 
-import hashlib
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from deadpan.commonsense.loading import AAAI, load_commonsense
 from deadpan.commonsense.ranker import Ranker
 from deadpan.detection.augment import CLAUSE, Augmentation, Augmenter
 from deadpan.evaluation.datasets import Example
-from deadpan.models.folder import MANIFEST, TOKENIZER, write_folder
+from deadpan.models.folder import TOKENIZER, write_folder
 from deadpan.models.manifest import Manifest
 from deadpan.networks.architectures import READS_WHOLE, WEIGHTS, save_weights
 from deadpan.networks.batch import Sample, encode
@@ -23,6 +21,7 @@ from deadpan.text.message import read_message
 from deadpan.text.windows import passages
 from deadpan.training.epochs import Item
 from deadpan.training.export import SAMPLES, UNCALIBRATED, Exportable, export_detector
+from deadpan.training.output import RANKER, copy_ranker
 from deadpan.training.remedies import AS_PUBLISHED, Remedies
 from deadpan.training.restore import round_at_random
 from deadpan.training.settings import Settings
@@ -30,9 +29,6 @@ from deadpan.training.starting import Forms, start
 
 MOST_PASSAGES = 16
 """Training reads this many passages of a long text, some 600 words."""
-
-RANKER = "ranker"
-"""The folder, inside a model's, that holds its copy of the ranker."""
 
 
 class TrainingRun:
@@ -44,7 +40,7 @@ class TrainingRun:
         torch.manual_seed(settings.seed)
         self.settings = settings
         self.augmenter = augmenter_for(settings)
-        self._whole = READS_WHOLE * (settings.architecture not in (None, "sd-aprr-contextual"))
+        self._whole = 0 if settings.architecture in (None, "sd-aprr-contextual") else READS_WHOLE
         base = None if settings.architecture else settings.base_folder().checked(Manifest)
         self._normalisation = base.normalisation if base else 1
         self._fixes_scales = not (base and base.one_at_a_time)
@@ -139,16 +135,15 @@ class TrainingRun:
             return None
         entry = {"fingerprint": model.fingerprint, "relations": relations, "phrases": phrases}
         if isinstance(model, Ranker):
-            (path / RANKER).mkdir(parents=True, exist_ok=True)
-            for name in (*model.folder.manifest["files"], MANIFEST):
-                shutil.copyfile(model.folder.path / name, path / RANKER / name)
+            copy_ranker(model.folder, path)
             return {"path": RANKER, **entry}
         if self.settings.commonsense is None:
             return {"name": self.settings.base_folder().manifest["commonsense"]["name"], **entry}
         given = self.settings.commonsense
         folder = Path(given.removeprefix(AAAI)).expanduser()
         if folder.is_dir() and given.removeprefix(AAAI) != "comet":
-            given = AAAI * given.startswith(AAAI) + str(folder.resolve())
+            prefix = AAAI if given.startswith(AAAI) else ""
+            given = f"{prefix}{folder.resolve()}"
         return {"name": given, **entry}
 
 
@@ -166,8 +161,3 @@ def augmenter_for(settings: Settings) -> Augmenter:
     return Augmenter(
         load_commonsense(settings.commonsense or "default"), relations, design.knowledge
     )
-
-
-def data_hash(examples: Iterable[Example]) -> str:
-    """A short hash of rows and their order."""
-    return hashlib.sha256(ascii([tuple(row) for row in examples]).encode()).hexdigest()[:16]

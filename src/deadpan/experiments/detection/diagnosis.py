@@ -10,8 +10,8 @@ from torch import nn
 from deadpan.evaluation.datasets import Example
 from deadpan.evaluation.downloads import benchmark_file
 from deadpan.evaluation.metrics import values
-from deadpan.evaluation.saving import replacing
 from deadpan.experiments.detection.records import Record
+from deadpan.tables.destination import replacing
 from deadpan.training.epochs import Item, logits
 
 ADGCN_CHECKS_EVERY = 5

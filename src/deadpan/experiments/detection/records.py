@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.predictions import Prediction, read_predictions, write_predictions
-from deadpan.evaluation.saving import replacing
+from deadpan.tables.destination import replacing
 
 FORMAT = 1
 
@@ -23,9 +23,8 @@ class Key(NamedTuple):
     seed: int
 
     def __str__(self) -> str:
-        return (
-            f"{self.dataset}/{self.method}{'@' * bool(self.encoder)}{self.encoder}.seed{self.seed}"
-        )
+        system = f"{self.method}@{self.encoder}" if self.encoder else self.method
+        return f"{self.dataset}/{system}.seed{self.seed}"
 
 
 class Results:

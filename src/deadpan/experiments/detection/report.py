@@ -5,7 +5,6 @@ from pathlib import Path
 from statistics import fmean
 
 from deadpan.errors import DeadpanError
-from deadpan.evaluation.saving import replacing
 from deadpan.experiments.detection import gap_tables
 from deadpan.experiments.detection.cells import NOT_RUN, Runs, System, comparable, table, title_of
 from deadpan.experiments.detection.effects import gain
@@ -18,6 +17,7 @@ from deadpan.experiments.detection.methods import (
 )
 from deadpan.experiments.detection.published import STATISTICS, published
 from deadpan.experiments.detection.records import Key, Results
+from deadpan.tables.destination import replacing
 
 PAGE, PICTURE = "README.md", "figure-2.png"
 

@@ -25,8 +25,9 @@ from deadpan.experiments.detection.methods import DIAGNOSED, MASKS_SHOWN, METHOD
 from deadpan.experiments.detection.records import Key, Record, Results
 from deadpan.text.normalise import forms_of, with_placeholders
 from deadpan.training.epochs import best_of, logits, train_epochs
+from deadpan.training.output import data_hash
 from deadpan.training.remedies import AS_PUBLISHED
-from deadpan.training.run import TrainingRun, data_hash
+from deadpan.training.run import TrainingRun
 from deadpan.training.settings import FULL_GLOVE, Settings, applicable
 
 

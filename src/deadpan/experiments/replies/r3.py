@@ -122,7 +122,7 @@ def match_pronouns(sentence: str, source: str) -> str:
 
 
 def _finished(sentence: str) -> str:
-    return capitalised(sentence) + "." * sentence[-1:].isalnum()
+    return capitalised(sentence) + ("." if sentence[-1:].isalnum() else "")
 
 
 def r3(
