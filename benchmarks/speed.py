@@ -72,9 +72,7 @@ def main() -> None:
     print(f"{usable_cores()} cores. Cold start: {cold.seconds:.2f} s, {cold.megabytes:.0f} MB.")
     print(f"Customers' texts a second: default {alone:.0f}, screened {screened:.0f}.")
     print(f"Warm reply: {reply:.0f} ms.\n")
-    print(
-        "| System | Tweets per second | Times the roberta-base pipeline's rate | Times the paper's |"
-    )
+    print("| System | Tweets per second | Times roberta-base's | Times the paper's |")
     print("|---|--:|--:|--:|")
     for name, rate in rates.items():
         over = (rate / rates[base] for base in ("roberta-base pipeline", "The paper's pipeline"))

@@ -1,6 +1,7 @@
 """Runs the examples in README.md and docs/. docs/contributing.md gives the rules."""
 
 import csv
+import inspect
 import json
 import os
 import re
@@ -18,6 +19,7 @@ import typer
 
 import deadpan
 import deadpan.evaluation
+import deadpan.spark
 from deadpan.analysis.labels import write_labels
 from deadpan.analysis.review import Review
 from deadpan.cli import app
@@ -30,7 +32,8 @@ BLOCK = re.compile(
 )
 RUN = re.compile(r"(?:cat [^|]+\| *)?deadpan ")
 ONLY_PARSED = re.compile(
-    r"deadpan (?:serve|review|reproduce|data)\b|--(?:dataset|full|architecture|commonsense|writer)\b"
+    r"deadpan (?:serve|review|reproduce|data)\b"
+    r"|--(?:dataset|full|architecture|commonsense|writer)\b"
 )
 
 
@@ -166,11 +169,26 @@ def test_the_commands_that_are_not_run_have_real_options():
         command.make_context(line, [each for each in arguments if each != "&"])
 
 
+def names_of(public):
+    """Its members and fields, and the parameters of all that can be called."""
+    if inspect.isfunction(public):
+        yield from inspect.signature(public).parameters
+        return
+    yield from getattr(public, "__dataclass_fields__", ())
+    for name, member in vars(public).items():
+        if not name.startswith("_"):
+            yield name
+            if inspect.isfunction(function := getattr(member, "__func__", member)):
+                yield from names_of(function)
+
+
 def test_the_reference_has_every_public_name():
     reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    for module in deadpan, deadpan.evaluation:
+    given = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", BLOCK.sub("", reference)))))
+    for module in deadpan, deadpan.evaluation, deadpan.spark:
         for name in module.__all__:
-            assert re.search(rf"`{name}\b", reference), name
+            wanted = {name, *names_of(getattr(module, name))} - {"self", "cls", "reading"}
+            assert not wanted - given, name
 
 
 def test_links_between_pages_lead_somewhere():

@@ -40,7 +40,7 @@ Watcher = Callable[[Row, Mapping[str, Any]], None]
 """Called with each row and its flat results, in order, including rows that an earlier run did."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Call:
     """Where a command's texts come from and where its results go: see `options`."""
 
@@ -52,10 +52,10 @@ class Call:
     format: str | None
     encoding: str | None
     sheet: str | None
+    header_row: int | None
     force: bool
     verbatim: bool
     context_column: str | None = None
-    header_row: int | None = None
 
 
 def run(
