@@ -58,7 +58,7 @@ def serve(
         inferrer = Commonsense.load(commonsense)
         responder = Responder.load(commonsense=inferrer, patterns=patterns)
         app = create_app(
-            Models(Detector.load(model), Detector.load("fast"), inferrer, responder),
+            Models(Detector.load(model), Detector.load("fast"), inferrer, responder, model),
             threads=workers or usable_cores(),
             key=key,
             hosts=local_names(host) if private else None,

@@ -17,11 +17,13 @@ from deadpan import __version__
 from deadpan.analysis import report
 from deadpan.errors import DeadpanError
 from deadpan.server.api import Models, api_routes
+from deadpan.server.file_routes import answering_routes, holding_routes, scoring_routes
 from deadpan.server.gate import Gate, refusal
 from deadpan.server.limits import Limits
 from deadpan.server.metrics import Metrics
-from deadpan.server.page import Uploads, file_routes, typing_routes
+from deadpan.server.page import page_routes
 from deadpan.server.schemas import Health
+from deadpan.server.uploads import Uploads
 from deadpan.server.workers import Workers
 
 _STATIC = Path(__file__).with_name("static")
@@ -55,8 +57,10 @@ def create_app(
     # The gate checks the key, before the body is read. This only puts it in the OpenAPI document.
     keyed = [Depends(HTTPBearer(auto_error=False))] if key else []
     app.include_router(api_routes(models, workers, metrics), dependencies=keyed)
-    app.include_router(typing_routes(models.default, workers))
-    app.include_router(file_routes(models.default, workers, uploads, limits))
+    app.include_router(page_routes(models, workers, limits))
+    app.include_router(holding_routes(uploads))
+    app.include_router(scoring_routes(models, workers, uploads))
+    app.include_router(answering_routes(models, uploads))
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MOST_TEXTS = 1_000
+MOST_LABELS = 2_000
 
 
 @dataclass(frozen=True)

@@ -1,145 +1,124 @@
-// The File panel: upload a table, choose its column, score it in steps, download the result.
+// The File panel: take a file, and choose how to read it and which column to score.
 
-import { byId, html, problem, show } from "./dom.js";
-import { call, latestOnly, post } from "./service.js";
-import { Tally } from "./tally.js";
+import "./scoring.js";
+import "./rows.js";
+import "./review.js";
+import "./downloads.js";
+import { byId, confirmed, counted, html, problem, show } from "./dom.js";
+import { ask, change, held, letGo, on } from "./held.js";
+import { call, latestOnly, settings } from "./service.js";
 
-const FIRST_STEP = 20;
-const LARGEST_STEP = 1000;
-const STEP_MS = 500;
-const FORMATS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", parquet: "Parquet" };
-
-const area = byId("file-result");
+const area = byId("file-status");
 const drop = byId("drop");
-const number = (value) => value.toLocaleString("en");
-const run = latestOnly((message) => show(area, problem(message)));
-let table = null;
+const column = byId("column");
+const options = byId("reading");
+const run = latestOnly(area);
 
-function open(getFile) {
+/** Shows the description of the file that `describe` fetches. */
+function load(message, describe) {
   run(async (signal) => {
-    forget();
-    show(area, html("p.empty", { role: "status" }, "Reading the file…"));
+    show(area, html("p.notice", { role: "status" }, message));
     area.ariaBusy = "true";
-    const file = await getFile();
-    const path = `page/files?name=${encodeURIComponent(file.name)}`;
-    table = { ...(await (await call(path, { body: file, signal })).json()), name: file.name };
-    chooseColumn();
+    byId("score").disabled = true;
+    const values = await describe(await settings, signal).finally(() => held.file?.table && preview());
+    signal.throwIfAborted();
+    show(area);
+    change("file", values);
   });
 }
 
-function forget() {
-  if (table) call(`page/files/${table.token}`, { method: "DELETE", keepalive: true }).catch(() => {});
-  table = null;
+async function mayDiscard(action) {
+  return !held.file?.scoring?.done || confirmed(
+    `Discard the results for ${held.file.name}?`,
+    "You would have to score it again. Any labels that you gave are kept.",
+    action);
 }
 
-function heading(...controls) {
-  const rows = ` ${number(table.count)} ${table.count === 1 ? "row" : "rows"}`;
-  return html("div.actions.apart", {},
-    html("p", {}, html("strong", {}, table.name), html("small", {}, rows)),
-    html("div.actions", {}, controls));
+async function open([file, another]) {
+  if (another) return show(area, problem("The page takes one file at a time. To read several as one table, zip them."));
+  if (!(await mayDiscard(`Open ${file.name}`))) return;
+  load("Reading the file…", async ({ largestFile }, signal) => {
+    if (file.size > largestFile) {
+      throw new Error(`The file is over ${counted(largestFile, "byte")}. For larger ones, use: deadpan detect -i FILE`);
+    }
+    const body = await file.arrayBuffer().catch(() => {
+      throw new Error(`${file.name} cannot be opened. If it is a folder, zip it first.`);
+    });
+    letGo();
+    const { blob } = await call(`page/files?name=${encodeURIComponent(file.name)}`, { body, signal });
+    const described = JSON.parse(await blob.text());
+    return { token: described.token, file: described };
+  });
 }
 
-function chooseColumn() {
-  const preview = html("table");
-  const select = html("select", { id: "column", onchange: highlight },
+function read(reading) {
+  load("Reading the file…", async (_, signal) => ({ file: await ask("reading", reading, { signal }) }));
+}
+
+function draw() {
+  const { file } = held;
+  byId("file-card").hidden = !file;
+  byId("setup").hidden = !file || Boolean(file.scoring);
+  byId("change-column").hidden = !file?.scoring;
+  byId("file-example").parentElement.hidden = Boolean(file);
+  if (!file) return;
+  const { table, sheets, reading } = file;
+  byId("file-name").textContent = file.name;
+  byId("file-size").textContent = table ? counted(table.count, "row") : "";
+  show(byId("file-notes"), file.problem ? problem(file.problem) : table.notes.map((note) => html("p.notice", {}, note)));
+
+  show(options.sheet, sheets.map((name) => html("option", { value: name }, name)));
+  options.sheet.parentElement.hidden = sheets.length < 2;
+  for (const [name, value] of Object.entries(reading)) {
+    options[name].value = value ?? (name === "sheet" ? table?.used.sheet : "");
+    options[name].placeholder = table?.used[name] ?? (name === "text_column" ? "such as data.text" : "automatic");
+  }
+
+  byId("choice").hidden = byId("preview").parentElement.hidden = !table;
+  if (!table) return;
+  show(column,
     table.column === null && html("option", { value: "", hidden: true }, "Choose…"),
     table.columns.map((name, index) =>
-      html("option", { value: index, selected: index === table.column }, name || "(no name)")));
-  const start = html("button.primary", { id: "score", onclick: () => run(score) }, "Score");
-
-  function highlight() {
-    table.column = select.value === "" ? null : Number(select.value);
-    start.disabled = table.column === null;
-    const row = (tag, cells) => html("tr", {},
-      cells.map((cell, index) => html(index === table.column ? `${tag}.chosen` : tag, {}, cell)));
-    preview.replaceChildren(row("th", table.columns), ...table.rows.map((cells) => row("td", cells)));
-  }
-
-  highlight();
-  show(area,
-    table.notes.map((note) => html("p.notice", {}, note)),
-    html("article.card", {},
-      heading(html("label.quiet", { for: "column" }, "Text column"), select, start),
-      html("div.scroll", { tabindex: 0 }, preview)));
-  (start.disabled ? select : start).focus();
+      html("option", { value: index, selected: index === table.column }, name || `Column ${index + 1}`)));
+  preview();
+  if (!options.contains(document.activeElement)) (column.value ? byId("score") : column).focus();
 }
 
-async function score(signal) {
-  const { token, column, count: total } = table;
-  const tally = new Tally(table.threshold);
-  const bar = html("progress", { max: total, value: 0, "aria-label": "Rows scored" });
-  const status = html("p.quiet", {}, "Starting…");
-  const foot = html("div.stack", {}, bar, status);
-  const back = html("button", { id: "back", onclick: () => run(chooseColumn) }, "Stop");
-  show(area, html("article.card", {}, heading(back), foot, ...tally.sections));
-  back.focus();
-
-  const began = performance.now();
-  for (let start = 0, count = FIRST_STEP; start < total; ) {
-    let rows;
-    try {
-      rows = await (await post(`page/files/${token}/steps`, { column, start, count }, signal)).json();
-    } catch (error) {
-      back.textContent = "Back";
-      return foot.append(problem(error.message));
-    }
-    tally.add(rows);
-    bar.value = start += rows.length;
-    const msPerRow = (performance.now() - began) / start;
-    count = Math.min(LARGEST_STEP, Math.ceil(STEP_MS / msPerRow));
-    status.textContent = `Scored ${number(start)} of ${number(total)}. ${timeLeft(msPerRow * (total - start))}`;
-  }
-  back.textContent = "Change column";
-  foot.replaceWith(downloading(tally));
+function preview() {
+  const { columns, rows } = held.file.table;
+  const row = (tag, cells) => html("tr", {},
+    cells.map((cell, index) => html(String(index) === column.value ? `${tag}.chosen` : tag, {}, cell)));
+  show(byId("preview"), row("th", columns), rows.map((cells) => row("td", cells)));
+  byId("score").disabled = column.value === "";
 }
 
-function timeLeft(ms) {
-  return ms < 90_000 ? `About ${Math.ceil(ms / 1000)} s left.` : `About ${Math.round(ms / 60_000)} min left.`;
-}
-
-function downloading(tally) {
-  const { token, name } = table;
-  const format = html("select", { id: "format", "aria-label": "Format" },
-    Object.entries(FORMATS).map(([value, label]) =>
-      html("option", { value, selected: name.toLowerCase().endsWith(`.${value}`) }, label)));
-  const button = html("button.primary", { id: "download", onclick: download }, "Download");
-  const done = "Done. The download has your columns, then the results at this threshold.";
-  const status = html("p.quiet", { role: "status" }, done);
-  const section = html("div.stack", {},
-    html("div.actions.apart", {},
-      status,
-      html("div.actions", {}, format, button)));
-
-  async function download() {
-    section.querySelector(".problem")?.remove();
-    button.disabled = true;
-    try {
-      const body = { format: format.value, threshold: tally.threshold };
-      const response = await post(`page/files/${token}/download`, body);
-      const href = URL.createObjectURL(await response.blob());
-      const escaped = Number(response.headers.get("Escaped-Cells"));
-      status.textContent = escaped
-        ? `Cells that a spreadsheet would run as formulas (${number(escaped)}) got a leading apostrophe. The other formats leave them unchanged.`
-        : done;
-      html("a", { href, download: `${name.replace(/\.\w+(\.gz)?$/, "")}-deadpan.${body.format}` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    } catch (error) {
-      section.append(problem(error.message));
-    }
-    button.disabled = false;
-    button.focus();
-  }
-
-  return section;
-}
+on("file", draw);
+column.addEventListener("change", preview);
+options.addEventListener("submit", (event) => event.preventDefault());
+options.addEventListener("change", ({ target }) => {
+  if (!options.reportValidity()) return;
+  const value = target.value === "" ? null : target.type === "number" ? target.valueAsNumber : target.value;
+  read({ ...(target.name !== "sheet" && held.file.reading), [target.name]: value });
+});
+byId("score").addEventListener("click", () => load("Starting…", async (_, signal) => {
+  const file = await ask("column", { column: Number(column.value) }, { signal });
+  return { file, threshold: file.scoring.threshold };
+}));
+byId("change-column").addEventListener("click", async () => {
+  if (await mayDiscard("Change column")) read(held.file.reading);
+});
+byId("close-file").addEventListener("click", async () => {
+  if (await mayDiscard("Close the file")) run(() => (letGo(), show(area)));
+});
 
 byId("file-input").addEventListener("change", ({ target }) => {
-  const [file] = target.files;
+  if (target.files.length) open([...target.files]);
   target.value = "";
-  if (file) open(() => file);
 });
-byId("file-example").addEventListener("click", () =>
-  open(async () => new File([await (await call("static/sample.csv", { method: "GET" })).blob()], "sample.csv")));
+byId("file-example").addEventListener("click", () => run(async (signal) => {
+  const { blob } = await call("static/sample.csv", { method: "GET", signal });
+  open([new File([blob], "sample.csv")]);
+}));
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
@@ -147,13 +126,18 @@ addEventListener("dragover", (event) => {
 });
 addEventListener("dragleave", () => drop.classList.remove("over"));
 addEventListener("drop", (event) => {
-  const [file] = event.dataTransfer.files;
-  if (!file) return;
+  if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   drop.classList.remove("over");
-  open(() => file);
+  open([...event.dataTransfer.files]);
 });
-addEventListener("pagehide", () => {
-  forget();
-  show(area);
-});
+
+settings.then(({ formats }) => options.format.append(...formats.map((name) => html("option", {}, name))));
+if (held.token) {
+  load("Opening your file again…", async (_, signal) => ({
+    file: await ask("state", {}, { signal }).catch((error) => {
+      if (error.status === 404) letGo();
+      throw error;
+    }),
+  }));
+}

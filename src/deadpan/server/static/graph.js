@@ -6,14 +6,14 @@ const GAP = 14;
 const NARROWEST = 22;
 const LONGEST_WORD = 24;
 const LEVEL = 17;
-const FAINTEST = 0.3;
+const FAINTEST = 0.15;
 
 export function drawGraph(words, arcs) {
   const labels = words.map(({ word }) => clipped(word));
   const { centres, width } = layOut(labels);
   const levels = levelsOf(arcs);
   const base = LEVEL * Math.max(0, ...levels) + 10;
-  const opacities = fading(words.map((word) => word.mask ?? 1));
+  const opacities = words.map(({ mask }) => FAINTEST + (1 - FAINTEST) * (mask ?? 1));
 
   const drawnArcs = arcs.map(([head, dependent], index) => {
     const to = centres[dependent];
@@ -59,11 +59,4 @@ function levelsOf(arcs) {
     span.level = 1 + Math.max(...inside.map(({ level }) => level));
   }
   return spans.map(({ level }) => level);
-}
-
-/** Masks lie close together, so the fading is stretched over this passage's own range. */
-function fading(masks) {
-  const most = Math.max(...masks);
-  const range = Math.max(0.1, most - Math.min(...masks));
-  return masks.map((mask) => 1 - ((1 - FAINTEST) * (most - mask)) / range);
 }

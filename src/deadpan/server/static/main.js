@@ -3,33 +3,18 @@
 import "./detect.js";
 import "./reply.js";
 import "./file.js";
-import { byId } from "./dom.js";
+import { byId, tabs } from "./dom.js";
 
-const tabs = [...document.querySelectorAll("[role=tab]")];
-const panelOf = (tab) => tab.getAttribute("aria-controls");
+const open = tabs(byId("tools"), (id) => history.replaceState(null, "", `#${id}`));
+const followAddress = () => open(location.hash.slice(1));
 
-function showTab() {
-  const chosen = tabs.find((tab) => `#${panelOf(tab)}` === location.hash) ?? tabs[0];
-  for (const tab of tabs) {
-    tab.ariaSelected = String(tab === chosen);
-    tab.tabIndex = tab === chosen ? 0 : -1;
-    byId(panelOf(tab)).hidden = tab !== chosen;
-  }
-}
+addEventListener("hashchange", followAddress);
+addEventListener("drop", ({ dataTransfer }) => dataTransfer.files.length && byId("tab-file").click());
+followAddress();
 
-function choose(tab) {
-  history.replaceState(null, "", `#${panelOf(tab)}`);
-  showTab();
-  tab.focus();
-}
-
-tabs.forEach((tab, index) => {
-  tab.addEventListener("click", () => choose(tab));
-  tab.addEventListener("keydown", ({ key }) => {
-    const next = { ArrowRight: (index + 1) % tabs.length, ArrowLeft: index - 1, Home: 0, End: -1 };
-    if (key in next) choose(tabs.at(next[key]));
-  });
-});
-addEventListener("hashchange", showTab);
-addEventListener("drop", ({ dataTransfer }) => dataTransfer.files.length && choose(byId("tab-file")));
-showTab();
+// The second half of a double click would press whatever the first half put under the pointer.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.stopPropagation();
+  event.preventDefault();
+}, { capture: true });

@@ -14,14 +14,14 @@ const RELATIONS = {
 const input = byId("reply-text");
 const style = byId("reply-style");
 const area = byId("reply-result");
-const run = latestOnly((message) => show(area, problem(message)));
+const run = latestOnly(area);
 
 function update(seed = 0) {
   run(async (signal) => {
     if (!input.value.trim()) return show(area, empty("Say what happened, and the reply appears here."));
     area.ariaBusy = "true";
     const body = { texts: [input.value], style: style.value, seed };
-    const [record] = (await (await post("v1/reply", body, signal)).json()).results;
+    const [record] = (await post("v1/reply", body, { signal })).results;
     if (record.error) throw new Error(record.error);
     show(area, record.declined ? declined(record) : replies(record, seed));
     if (seed) byId("again")?.focus({ preventScroll: true });

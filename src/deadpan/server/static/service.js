@@ -1,56 +1,116 @@
-// Calls to the service. A failure becomes an Error whose message is fit to show.
+// Calls to the service, and what the page does when they fail.
 
-import { byId } from "./dom.js";
+import { byId, html, problem, show } from "./dom.js";
 
-let asking = null;
+const RETRY_MS = 2000;
 
-export async function call(path, options) {
-  for (;;) {
-    const key = sessionStorage.getItem("key");
-    const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
-    const response = await fetch(path, { method: "POST", ...options, headers }).catch(() => {
-      throw new Error("The service is not answering. Check that deadpan serve is still running.");
-    });
-    if (response.ok) return response;
-    if (response.status !== 401) {
-      const refusal = await response.json().catch(() => ({}));
-      throw new Error(refusal.error ?? `The service answered with status ${response.status}.`);
-    }
-    asking ??= askForKey(Boolean(key)).finally(() => (asking = null));
-    await asking;
+/** A failure whose message is fit to show. The status is 0 if there was no answer. */
+class Failure extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
   }
 }
 
-export function post(path, body, signal) {
-  const headers = { "Content-Type": "application/json" };
-  return call(path, { headers, body: JSON.stringify(body), signal });
+/** The whole answer, as `{headers, blob}`. `patience` is how many ms to wait for it, if not for ever. */
+export async function call(path, { signal, patience, ...options }) {
+  const key = sessionStorage.getItem("key");
+  const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
+  const signals = [signal, patience && AbortSignal.timeout(patience)].filter(Boolean);
+  let response, blob;
+  try {
+    response = await fetch(path, { method: "POST", ...options, headers, signal: AbortSignal.any(signals) });
+    blob = await response.blob();
+  } catch {
+    throw new Failure(0, "The service is not answering. Check that deadpan serve is running; this page keeps trying.");
+  }
+  if (response.ok) return { headers: response.headers, blob };
+  if (response.status === 401) {
+    if (sessionStorage.getItem("key") === key) sessionStorage.removeItem("key");
+    throw new Failure(401, key ? "That key was not accepted." : "This service needs its API key.");
+  }
+  const refusal = await new Response(blob).json().catch(() => ({}));
+  throw new Failure(response.status, refusal.error ?? `The service answered with status ${response.status}.`);
 }
 
-function askForKey(wasWrong) {
-  const dialog = byId("key-dialog");
-  byId("key-hint").textContent = wasWrong
-    ? "That key was not accepted. Try again."
-    : "It is the value of DEADPAN_API_KEY, and is kept until you close this tab.";
-  byId("key").value = dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve, reject) => {
-    dialog.onclose = () => {
-      if (dialog.returnValue !== "use") reject(new Error("This service needs its API key."));
-      else resolve(sessionStorage.setItem("key", byId("key").value.trim()));
-    };
-  });
+export function send(path, body, options) {
+  return call(path, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), ...options });
 }
 
-/** Gives a function that runs a task and abandons the one before, whose answer is now stale. */
-export function latestOnly(onFailure) {
-  let controller = null;
-  return async (task) => {
+export async function post(path, body, options) {
+  const answer = JSON.parse(await (await send(path, body, options)).blob.text());
+  options?.signal?.throwIfAborted();
+  return answer;
+}
+
+/** Resolves after a while, unless the task was abandoned meanwhile. */
+export async function wait(ms, signal) {
+  await new Promise((resolve) => setTimeout(resolve, ms));
+  signal.throwIfAborted();
+}
+
+/**
+ * Gives a function that runs a task and abandons the one before, whose answer is now stale.
+ * A failure is shown in `area`. The task runs again while the service gives no answer, and once
+ * it has a key. Called without a task, the function only abandons.
+ */
+export function latestOnly(area) {
+  let controller, latest, shown;
+
+  async function run(task) {
     controller?.abort();
     const { signal } = (controller = new AbortController());
+    latest = task;
     try {
-      await task(signal);
+      await task?.(signal);
+      if (!signal.aborted) shown?.remove();
     } catch (error) {
-      if (!signal.aborted) onFailure(error.message);
+      if (signal.aborted) return;
+      const { status, message } = error;
+      const again = () => signal.aborted || run(task);
+      if (status === 0) setTimeout(again, RETRY_MS);
+      if (status === 401) addEventListener("key", again, { once: true });
+      if (!shown?.isConnected || shown.firstChild.textContent !== message) shown = problem(message, remedy(status));
+      if (area.firstChild !== shown) show(area, shown);
+      area.ariaBusy = "false";
     }
-  };
+  }
+
+  function remedy(status) {
+    if (status === 401) return html("button", { onclick: () => askForKey() }, "Enter the key");
+    return (status === 0 || status >= 500) && html("button", { onclick: () => run(latest) }, "Try again");
+  }
+
+  return run;
 }
+
+/** Only a load or a click opens the prompt. In the middle of typing, it would take the next letters. */
+function askForKey(hint = "It is the value of DEADPAN_API_KEY, and is kept until you close this tab.") {
+  byId("key-hint").textContent = hint;
+  byId("key").value = "";
+  byId("key-dialog").showModal();
+}
+
+const connect = latestOnly(byId("connection"));
+
+/** The service's limits and formats, once it has let this page in. */
+export const settings = new Promise((resolve) => {
+  const load = (mayAsk) => connect(async (signal) => {
+    const hadKey = sessionStorage.getItem("key");
+    const asking = mayAsk;
+    mayAsk = false;
+    try {
+      resolve(await post("page/settings", {}, { signal }));
+    } catch (error) {
+      if (error.status === 401 && asking) askForKey(hadKey ? `${error.message} Try again.` : undefined);
+      throw error;
+    }
+    if (asking) dispatchEvent(new Event("key"));
+  });
+  byId("key-form").addEventListener("submit", ({ submitter }) => {
+    if (submitter.value !== "use") return;
+    sessionStorage.setItem("key", byId("key").value.trim());
+    setTimeout(() => load(true)); // once the dialog has closed
+  });
+  load(true);
+});
