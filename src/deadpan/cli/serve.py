@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from deadpan.cli import options
+from deadpan.cli import options, reply_options
 from deadpan.cli.terminal import say
 from deadpan.commonsense.model import Commonsense
 from deadpan.detection.detector import Detector
@@ -40,6 +40,8 @@ def serve(
         Path | None,
         typer.Option(metavar="FILE", help="Your own patterns for the natural style, as TOML."),
     ] = None,
+    writer: reply_options.Writer = None,
+    writer_model: reply_options.WriterModel = None,
     workers: options.Workers = None,
     stop_within: Annotated[
         int, typer.Option(min=3, metavar="SECONDS", help="After SIGTERM or Ctrl-C, at the latest.")
@@ -56,9 +58,18 @@ def serve(
     private = key is None and not allow_unauthenticated
     with listen(host, port, loopback_only=private) as listener:
         inferrer = Commonsense.load(commonsense)
-        responder = Responder.load(commonsense=inferrer, patterns=patterns)
+        responder = Responder.load(
+            commonsense=inferrer, patterns=patterns, writer=writer, writer_model=writer_model
+        )
         app = create_app(
-            Models(Detector.load(model), Detector.load("fast"), inferrer, responder, model),
+            Models(
+                Detector.load(model),
+                Detector.load("fast"),
+                inferrer,
+                responder,
+                model,
+                bool(writer),
+            ),
             threads=workers or usable_cores(),
             key=key,
             hosts=local_names(host) if private else None,

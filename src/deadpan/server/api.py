@@ -35,9 +35,10 @@ class Models:
     commonsense: Commonsense
     responder: Responder
     default_name: str = "default"  # as given to --model, for teaching to start from
+    has_writer: bool = False
 
 
-def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
+def api_routes(models: Models, workers: Workers, repliers: Workers, metrics: Metrics) -> APIRouter:
     """`/v1/detect`, `/v1/reply` and `/v1/infer`."""
     router = APIRouter(
         prefix="/v1",
@@ -50,7 +51,8 @@ def api_routes(models: Models, workers: Workers, metrics: Metrics) -> APIRouter:
     async def answer(
         name: str, handle: Callable[[list[Any]], list[str]], texts: Sequence[Any], request: Request
     ) -> Response:
-        records = await workers.map(handle, texts, request.is_disconnected)
+        threads = repliers if name == "reply" else workers
+        records = await threads.map(handle, texts, request.is_disconnected)
         metrics.texts.labels(name).inc(len(records))
         return Response(f'{{"results": [{", ".join(records)}]}}', media_type="application/json")
 

@@ -28,6 +28,7 @@ from deadpan.server.workers import Workers
 
 _STATIC = Path(__file__).with_name("static")
 _PROBLEMS_LISTED = 5
+_WRITER_THREADS = 8
 
 
 def create_app(
@@ -35,10 +36,12 @@ def create_app(
 ) -> FastAPI:
     """The service. Given `hosts`, it answers only to those names in the Host header."""
     workers, metrics, uploads = Workers(threads), Metrics(), Uploads(limits)
+    # A reply may wait seconds for the user's language model, and must not hold a verdict up.
+    repliers = Workers(_WRITER_THREADS) if models.has_writer else workers
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(uploads), closing(workers):
+        with closing(uploads), closing(workers), closing(repliers):
             yield
 
     app = FastAPI(
@@ -56,8 +59,8 @@ def create_app(
     )
     # The gate checks the key, before the body is read. This only puts it in the OpenAPI document.
     keyed = [Depends(HTTPBearer(auto_error=False))] if key else []
-    app.include_router(api_routes(models, workers, metrics), dependencies=keyed)
-    app.include_router(page_routes(models, workers, limits))
+    app.include_router(api_routes(models, workers, repliers, metrics), dependencies=keyed)
+    app.include_router(page_routes(models, workers, repliers, limits))
     app.include_router(holding_routes(uploads))
     app.include_router(scoring_routes(models, workers, uploads))
     app.include_router(answering_routes(models, uploads))

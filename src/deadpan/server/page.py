@@ -6,9 +6,10 @@ from fastapi import APIRouter, Request, Response
 
 from deadpan.analysis.review import USUAL_ROWS
 from deadpan.detection.verdict import Verdict
+from deadpan.replies.conversation import Conversation, Memory
 from deadpan.server.api import Models
 from deadpan.server.limits import MOST_LABELS, Limits
-from deadpan.server.schemas import Strict, Text
+from deadpan.server.schemas import Strict, Style, Text
 from deadpan.server.scores import ROWS_SHOWN
 from deadpan.server.workers import Workers
 from deadpan.tables.reading import TEXT_FORMATS
@@ -19,7 +20,19 @@ class _Typed(Strict):
     context: Text | None = None
 
 
-def page_routes(models: Models, workers: Workers, limits: Limits) -> APIRouter:
+class _Memory(Strict):
+    history: list[Text] = []
+    sent: list[Text] = []
+    last_reply: Text | None = None
+
+
+class _Said(Strict):
+    text: Text
+    style: Style
+    memory: _Memory
+
+
+def page_routes(models: Models, workers: Workers, repliers: Workers, limits: Limits) -> APIRouter:
     """What the page asks as it loads, and as the user types."""
     router = APIRouter(prefix="/page", include_in_schema=False)
 
@@ -47,6 +60,18 @@ def page_routes(models: Models, workers: Workers, limits: Limits) -> APIRouter:
         (verdict,) = await workers.map(judge, [body.text], request.is_disconnected)
         extras = {"graph": verdict.graph, "threshold": detector.threshold}
         return as_json(verdict.to_dict() | extras)
+
+    @router.post("/reply")
+    async def reply(body: _Said, request: Request) -> Response:
+        """One turn of a conversation that the page remembers."""
+
+        def answer(texts: list[str]) -> list[dict[str, object]]:
+            memory = Memory(**body.memory.model_dump())
+            chat = Conversation(models.responder, style=body.style, memory=memory)
+            return [{"record": chat.reply(texts[0]).to_dict(), "memory": chat.memory._asdict()}]
+
+        (turn,) = await repliers.map(answer, [body.text], request.is_disconnected)
+        return as_json(turn)
 
     return router
 

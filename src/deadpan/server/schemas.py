@@ -23,6 +23,7 @@ def _integer(value: object) -> object:
 
 Text = Annotated[str, AfterValidator(_whole)]
 Probability = Annotated[float, Field(ge=0, le=1)]
+Style = Literal["natural", "paper"]
 Relation = Literal["xNeed", "xAttr", "xReact", "xEffect"]
 
 
@@ -66,7 +67,7 @@ class ReplyRequest(TextsRequest):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"texts": ["I missed my train"], "seed": 1}]}
     )
-    style: Literal["natural", "paper"] = "natural"
+    style: Style = "natural"
     relation: Relation | None = Field(None, description="Allude to this relation only.")
     seed: Annotated[int, Field(gt=-(2**53), lt=2**53), BeforeValidator(_integer)] = Field(
         0, description="Another seed gives other replies."
@@ -81,6 +82,7 @@ class ReplyRequest(TextsRequest):
         max_length=MOST_TEXTS,
         description="The user's earlier messages, oldest first. Distress there means silence.",
     )
+    context: Text | None = Field(None, description="What the texts answer: the bot's last reply.")
 
 
 class InferRequest(TextsRequest):

@@ -1,7 +1,11 @@
-// The Reply panel: the best reply and its alternatives, each opening into its chain.
+// The Reply panel: a conversation, whose replies open into their chains.
+// The service keeps nothing of it. Each answer brings the memory that the next request takes back.
 
-import { byId, empty, html, onExample, problem, show } from "./dom.js";
+import { byId, html, onExample, opening, show } from "./dom.js";
 import { latestOnly, post } from "./service.js";
+
+const PATIENCE_MS = 30_000;
+const LONGEST_EVENT = 200;
 
 // For each relation: what it is called, then how to assert and to deny an inference.
 const RELATIONS = {
@@ -12,54 +16,74 @@ const RELATIONS = {
 };
 
 const input = byId("reply-text");
-const style = byId("reply-style");
-const area = byId("reply-result");
-const run = latestOnly(area);
+const form = byId("reply-form");
+const chat = byId("chat");
+const status = byId("reply-status");
+const run = latestOnly(status);
+let memory = {};
+let unanswered = []; // in order, so that tact reads every message before the next is answered
 
-function update(seed = 0) {
+const replyTo = (text, before, signal) =>
+  post("page/reply", { text, style: byId("reply-style").value, memory: before }, { signal, patience: PATIENCE_MS });
+
+function say(text) {
+  const turn = html("li.theirs", { "aria-busy": true }, html("p.quiet", {}, "…"));
+  byId("again")?.remove();
+  chat.append(html("li.mine", {}, text), turn);
+  unanswered.push({ text, turn });
+  form.scrollIntoView({ block: "nearest" });
   run(async (signal) => {
-    if (!input.value.trim()) return show(area, empty("Say what happened, and the reply appears here."));
-    area.ariaBusy = "true";
-    const body = { texts: [input.value], style: style.value, seed };
-    const [record] = (await post("v1/reply", body, { signal })).results;
-    if (record.error) throw new Error(record.error);
-    show(area, record.declined ? declined(record) : replies(record, seed));
-    if (seed) byId("again")?.focus({ preventScroll: true });
+    while (unanswered.length) {
+      const [{ text, turn }] = unanswered;
+      const answer = await replyTo(text, memory, signal).catch((error) => {
+        if (![413, 422].includes(error.status)) throw error;
+        return { record: { error: error.message }, memory };
+      });
+      unanswered.shift();
+      fill(turn, answer, memory);
+      form.scrollIntoView({ block: "nearest" });
+    }
   });
 }
 
-function declined(record) {
-  const sensitive = record.declined === "sensitive";
-  return html("article.card.declined", {},
-    html("div", {},
-      html("strong", {}, sensitive ? "No joke this time" : "Nothing to work with"),
-      html("p", {}, record.reason),
-      html("p.quiet", {}, record.category
-        ? "If this is happening to you, it may help to talk to someone you trust."
-        : "Try something that happened, such as “I missed my train”.")));
+/** `before` is the memory from before this turn. */
+function fill(turn, { record, memory: after }, before) {
+  memory = after;
+  if (!record.reply) return show(turn, silence(record));
+  const [best, ...others] = record.replies.map((reply) =>
+    html("details.reply", {}, html("summary", {}, reply.text), working(record.text, reply)));
+  best.classList.add("best");
+  if (others.length) best.lastChild.append(html("h3", {}, "Also considered"), ...others);
+  const onclick = () => run(async (signal) => {
+    const answer = await replyTo(record.text, { ...before, sent: after.sent }, signal);
+    if (answer.record.reply) fill(turn, answer, before);
+    else byId("again").replaceWith(html("p.quiet", {}, "It has no other wording for that."));
+    byId("again")?.focus({ preventScroll: true });
+    turn.querySelector("summary").scrollIntoView({ block: "nearest" });
+  });
+  show(turn,
+    html("div.card", {}, best),
+    record.warnings.includes("writer_failed") &&
+      html("p.quiet", {}, "Your language model gave no usable reply, so this is Deadpan’s own."),
+    !unanswered.length && html("button", { id: "again", onclick }, "Try other wordings"));
 }
 
-function replies(record, seed) {
-  const [best, ...others] = record.replies.map((reply, rank) =>
-    html(rank ? "details.reply" : "details.reply.best", { open: rank === 0 },
-      html("summary", {}, reply.text),
-      working(record.text, reply)));
-  return [
-    html("article.card", {}, best),
-    html("div.actions.apart", {},
-      html("h3", {}, others.length > 0 && "Alternatives"),
-      html("button", { id: "again", onclick: () => update(seed + 1) }, "Try other wordings")),
-    others.length > 0 && html("div.card", {}, others),
-  ];
+function silence({ error, declined, reason, category }) {
+  const title = error ? "That could not be read" : declined === "sensitive" ? "No joke this time" : "Nothing to add";
+  return html("div.declined", {},
+    html("strong", {}, title),
+    html("p", {}, error ?? reason),
+    category && html("p", {}, "If this is happening to you, it may help to talk to someone you trust."));
 }
 
 function working(event, reply) {
-  const [name, asserted, denied] = RELATIONS[reply.relation];
   const link = (title, text) => html("li", {}, html("h3", {}, title), html("p", {}, text));
   const term = (title, text) => [html("dt", {}, title), html("dd", {}, text)];
+  if (!reply.relation) return html("div.stack", {}, html("p", {}, reply.explanation));
+  const [name, asserted, denied] = RELATIONS[reply.relation];
   return html("div.stack", {},
     html("ol.chain", {},
-      link("Event", event.length > 200 ? `${event.slice(0, 200).toWellFormed()}…` : event),
+      link("Event", opening(event, LONGEST_EVENT)),
       link(`Inferred ${name}`, `${asserted} ${reply.inference}`),
       link("Negation", `${denied} ${reply.inference}`),
       link("Reply", reply.text)),
@@ -70,13 +94,16 @@ function working(event, reply) {
       term("Coherence chain", reply.coherence_chain)));
 }
 
-byId("reply-form").addEventListener("submit", (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
-  update();
+  if (input.value.trim()) say(input.value.toWellFormed());
+  input.value = "";
 });
-style.addEventListener("change", () => update());
-onExample(byId("reply"), (text) => {
-  input.value = text;
-  update();
+onExample(byId("reply"), say);
+byId("new-chat").addEventListener("click", () => {
+  [memory, unanswered] = [{}, []];
+  run();
+  show(chat);
+  show(status);
+  input.focus();
 });
-update();
