@@ -1,9 +1,11 @@
 """Headless Chromium, for the tests of the page and the report."""
 
 import shutil
+from contextlib import contextmanager, suppress
 
 import pytest
 from selenium import webdriver
+from selenium.common import TimeoutException
 from selenium.webdriver.support.wait import WebDriverWait
 
 MARKUP = '<script>window.ran = 1</script><img src=x onerror="window.ran = 1">'
@@ -54,3 +56,44 @@ def set_screen(browser, width, height, scheme="light", scale=1):
 
 def overflows(browser):
     return browser.execute_script("return document.documentElement.scrollWidth > innerWidth")
+
+
+def shown(browser, selector):
+    """The first match, once it can be seen."""
+    script = "return [...document.querySelectorAll(arguments[0])].find(n => n.checkVisibility())"
+    return until(lambda: browser.execute_script(script, selector))
+
+
+def click(browser, selector):
+    """Press a control as soon as a person could."""
+    shown(browser, f":is({selector}):not(:disabled, [inert] *)").click()
+
+
+def expect(browser, selector, expected):
+    """Wait for the matches to have these texts."""
+    with suppress(TimeoutException):
+        until(lambda: texts(browser, selector) == expected)
+    assert texts(browser, selector) == expected
+
+
+def reads(browser, selector, words):
+    """Wait for a match to hold these words."""
+    with suppress(TimeoutException):
+        until(lambda: words in " ".join(texts(browser, selector)))
+    assert words in " ".join(texts(browser, selector)), texts(browser, selector)
+
+
+def press(browser, *keys):
+    """Type wherever the focus is."""
+    webdriver.ActionChains(browser, duration=0).send_keys(*keys).perform()
+
+
+@contextmanager
+def offline(browser):
+    """While it lasts, no request reaches the service."""
+    browser.execute_cdp_cmd("Network.enable", {})
+    browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/page/*"]})
+    try:
+        yield
+    finally:
+        browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})

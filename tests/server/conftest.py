@@ -9,6 +9,7 @@ from deadpan.server.api import Models
 from deadpan.server.app import create_app
 from deadpan.server.limits import Limits
 from deadpan.server.listening import listen, local_names, server_for
+from tests.browser import chromium, overflows, set_screen
 from tests.server.client import Client
 
 
@@ -47,7 +48,31 @@ def start(models):
     """Starts a service with its own detector, key or limits."""
     with ExitStack() as stack:
 
-        def start(detector=models.default, **options):
-            return stack.enter_context(running(replace(models, default=detector), **options))
+        def start(detector=models.default, name="default", **options):
+            own = replace(models, default=detector, default_name=name)
+            return stack.enter_context(running(own, **options))
 
         yield start
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, service):
+    """A new tab at a phone's width. Afterwards, nothing may have run, broken or stuck out."""
+    browser.switch_to.new_window("tab")
+    set_screen(browser, 360, 800)
+    browser.get(service.url)
+    yield browser
+    try:
+        assert browser.execute_script("return window.ran") is None
+        assert not browser.find_elements("css selector", "main img, main script")
+        assert [line for line in browser.get_log("browser") if line["source"] != "network"] == []
+        assert not overflows(browser)
+    finally:
+        browser.close()
+        browser.switch_to.window(browser.window_handles[0])

@@ -1,27 +1,15 @@
-import csv
+"""The Detect and Reply tabs, and the key, in a browser."""
+
+import threading
+from types import SimpleNamespace
 
 import pytest
 from selenium.webdriver import Keys
 
-from tests.browser import MARKUP, chromium, find, overflows, set_screen, texts, until
+from deadpan import Conversation
+from tests.browser import MARKUP, click, expect, find, offline, press, reads, shown, texts, until
 
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        set_screen(browser, 360, 800)
-        yield browser
-
-
-@pytest.fixture
-def page(browser, service):
-    """The page at a phone's width. Afterwards, nothing may have run, broken or stuck out."""
-    browser.get(service.url)
-    yield browser
-    assert browser.execute_script("return window.ran") is None
-    assert not browser.find_elements("css selector", "main img, main script")
-    assert [line for line in browser.get_log("browser") if line["source"] != "network"] == []
-    assert not overflows(browser)
+SARCASTIC = "Oh great, my flight is delayed again."
 
 
 def paste(page, selector, text):
@@ -35,16 +23,15 @@ def test_detect_shows_the_librarys_verdict_words_and_graph(page, models):
     paste(page, "#detect-text", text)
     find(page, "#graph summary").click()
     assert texts(page, ".verdict > strong") == ["Sarcastic" if verdict.sarcastic else "Sincere"]
-    shown = float(texts(page, ".gauge b")[0].rstrip("%"))
-    assert shown == pytest.approx(100 * verdict.probability, abs=0.501)
+    chance = float(texts(page, ".gauge b")[0].rstrip("%"))
+    assert chance == pytest.approx(100 * verdict.probability, abs=0.501)
     assert texts(page, ".shaded") == [text]
     assert texts(page, ".shaded mark") == [w.word for w in verdict.evidence if w.start is not None]
     assert verdict.effect in texts(page, ".inferred")[0]
     assert len(texts(page, ".arc")) == len(verdict.graph)
     words = page.find_elements("css selector", ".arcs .word")
     fading = [float(word.get_attribute("opacity")) for word in words]
-    by_mask = [f for _, f in sorted(zip((w.mask for w in verdict.evidence), fading, strict=True))]
-    assert by_mask == sorted(fading)
+    assert fading == pytest.approx([0.15 + 0.85 * word.mask for word in verdict.evidence])
 
     paste(page, "#detect-text", "a" * 100_001)
     assert "limit is 100,000" in find(page, "#detect .problem").text
@@ -52,67 +39,115 @@ def test_detect_shows_the_librarys_verdict_words_and_graph(page, models):
     find(page, "#detect .empty")
 
 
-def test_reply_works_by_keyboard_and_declines_kindly(page, models):
+def test_a_long_text_is_cut_between_words_and_its_graph_stays_readable(page):
+    filler = "Yesterday afternoon we travelled northwards, alongside everybody else. " * 8
+    paste(page, "#detect-text", f"{filler}{SARCASTIC} {filler}")
+    click(page, "#graph summary")
+    [excerpt] = texts(page, ".shaded")
+    assert excerpt[0] == excerpt[-1] == "…"
+    assert set(excerpt.strip("…").split()) <= set(f"{filler}{SARCASTIC}".split())
+    reads(page, "#graph", "one passage of the text")
+    graph = find(page, ".arcs")
+    assert graph.rect["width"] >= 0.94 * float(graph.get_dom_attribute("width")) > 360
+
+
+def test_the_context_box_changes_the_verdict_as_the_librarys_does(page, models):
+    text, context = "Great, thanks.", "Your parcel is lost."
+    alone, after = (models.default.detect(text, context=each) for each in (None, context))
+    assert round(alone.probability, 2) != round(after.probability, 2)
+    paste(page, "#detect-text", text)
+    expect(page, ".gauge b", [f"{alone.probability:.0%}"])
+    click(page, "#context summary")
+    find(page, "#detect-context").send_keys(context)
+    expect(page, ".gauge b", [f"{after.probability:.0%}"])
+
+
+def test_the_verdict_comes_by_itself_once_the_service_is_back(page):
+    with offline(page):
+        paste(page, "#detect-text", SARCASTIC)
+        reads(page, "#detect .problem", "not answering")
+        assert texts(page, "#detect .problem button") == ["Try again"]
+    expect(page, ".shaded", [SARCASTIC])
+    assert not texts(page, "#detect .problem")
+
+
+def test_a_hung_service_does_not_leave_the_old_verdict(page, start, models):
+    free = threading.Event()
+
+    def detect(text, **options):
+        free.wait(60)
+        return models.fast.detect(text, **options)
+
+    page.get(start(SimpleNamespace(detect=detect, threshold=0.5)).url)
+    free.set()
+    paste(page, "#detect-text", "The first text")
+    find(page, ".verdict")
+    free.clear()
+    paste(page, "#detect-text", SARCASTIC)
+    reads(page, "#detect-result", "Waiting")
+    reads(page, "#detect-result", "not answering")
+    free.set()
+    expect(page, ".shaded", [SARCASTIC])
+
+
+@pytest.mark.parametrize("cached", [True, False])
+def test_back_brings_the_verdict_with_the_text(page, service, cached):
+    find(page, "#detect-text").send_keys(SARCASTIC)
+    if not cached:  # a page that holds a lock is loaded afresh
+        page.execute_script("navigator.locks.request('held', () => new Promise(() => {}))")
+    page.get(f"{service.url}/healthz")
+    page.back()
+    expect(page, ".shaded", [SARCASTIC])
+
+
+def test_the_key_is_asked_for_on_load_and_a_wrong_one_is_forgotten(page, start):
+    page.get(start(key="sesame").url)
+    shown(page, "#key").send_keys("wrong", Keys.ENTER)
+    reads(page, "#key-hint", "not accepted")
+    assert page.execute_script("return sessionStorage.getItem('key')") is None
+
+    press(page, Keys.ESCAPE)
+    find(page, "#detect-text").send_keys("Oh great, ")
+    reads(page, "#detect .problem", "needs its API key")
+    press(page, "more rain.")
+    click(page, "#connection button")
+    shown(page, "#key").send_keys("sesame", Keys.ENTER)
+    expect(page, ".shaded", ["Oh great, more rain."])
+    assert not texts(page, ".problem")
+    page.refresh()
+    click(page, "#detect .examples button")
+    find(page, ".verdict")
+
+
+def test_the_conversation_is_the_librarys_and_its_replies_open_into_chains(page, models):
+    said = [f"I missed my train. {MARKUP}", "I missed my train", "My grandmother died last night"]
+    said += ["I burnt the toast"]
+    first, second, grief, after = map(Conversation(models.responder).reply, said)
     find(page, "#tab-detect").send_keys(Keys.ARROW_RIGHT)
-    text = f"I missed my train. {MARKUP}"
-    replies = models.responder.reply(text).replies
-    page.switch_to.active_element.send_keys(Keys.TAB)
-    page.switch_to.active_element.send_keys(text, Keys.ENTER)
-    find(page, ".best")
-    assert texts(page, ".reply summary") == [reply.text for reply in replies]
-    event, inference, negation, reply = texts(page, ".best .chain p")
-    assert (event, reply) == (text, replies[0].text)
-    assert inference.endswith(replies[0].inference)
+    press(page, Keys.TAB, *(key for text in said for key in (text, Keys.ENTER)))
+    expect(page, ".mine", said)
+    expect(page, ".best > summary", [first.reply, second.reply])
+    reads(page, ".theirs:last-child .declined", after.reason)
+    reads(page, ".declined", grief.reason)
+
+    click(page, ".best > summary")
+    event, inference, negation, reply = texts(page, ".best[open] > .stack > .chain p")
+    assert (event, reply) == (said[0], first.reply)
+    assert inference.endswith(first.replies[0].inference)
     assert " not " in negation
 
-    find(page, "#reply .examples button:last-child").click()
-    assert "kindness" in find(page, ".declined").text
+    click(page, "#new-chat")
+    press(page, said[1], Keys.ENTER)
+    expect(page, ".best > summary", [Conversation(models.responder).reply(said[1]).reply])
 
 
-def test_a_file_is_scored_counted_and_downloaded(page, models, tmp_path):
-    messages = [f"Order {n} arrived today." for n in range(24)] + [f"{MARKUP} #sarcasm", ""]
-    with (tmp_path / "in.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([("id", MARKUP), *enumerate(messages)])
-    downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
-    page.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
-    find(page, "#tab-file").click()
-    (tmp_path / "large.csv").write_bytes(bytes(25_000_001))
-    find(page, "#file-input").send_keys(str(tmp_path / "large.csv"))
-    assert "over 25,000,000 bytes" in find(page, "#file .problem").text
-
-    find(page, "#file-input").send_keys(str(tmp_path / "in.csv"))
-    assert not find(page, "#score").is_enabled()
-    find(page, "#column option[value='1']").click()
-    assert texts(page, "th.chosen") == [MARKUP]
-    find(page, "#score").click()
-    find(page, "#download")
-    for key, threshold in (Keys.HOME, 0.01), (Keys.END, 1):
-        find(page, "#threshold").send_keys(key)
-        flags = [v.sarcastic for v in models.default.detect_many(messages, threshold=threshold)]
-        assert texts(page, ".counts b") == [str(flags.count(f)) for f in (True, False, None)]
-    assert MARKUP in texts(page, ".borderline")[0]
-
-    find(page, "#download").click()
-    result = tmp_path / "in-deadpan.csv"
-    until(lambda: result.exists() and result.stat().st_size)
-    rows = csv.DictReader(result.read_text().splitlines())
-    assert [row["deadpan_sarcastic"] for row in rows] == ["false"] * 24 + ["true", ""]
-
-
-def test_a_dropped_file_opens_from_any_tab(page):
-    page.execute_script("""
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["First one\\nSecond one\\n"], "notes.txt"));
-        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
-    """)
-    assert find(page, "#score").is_displayed()
-    assert texts(page, "td") == ["First one", "Second one"]
-
-
-def test_the_page_asks_for_the_key_until_it_is_right(page, start):
-    page.get(start(key="sesame").url)
-    find(page, "#detect .examples button").click()
-    find(page, "dialog[open] input").send_keys("wrong", Keys.ENTER)
-    until(lambda: "not accepted" in find(page, "#key-hint").text)
-    find(page, "dialog[open] input").send_keys("sesame", Keys.ENTER)
-    find(page, ".verdict")
+def test_another_wording_appears_on_the_screen(page):
+    click(page, "#tab-reply")
+    click(page, "#reply .examples button")
+    click(page, ".best > summary")
+    before = texts(page, ".best > summary")
+    click(page, "#again")
+    until(lambda: texts(page, ".best > summary") != before)
+    script = "const {top, bottom} = arguments[0].getBoundingClientRect(); return [top, bottom]"
+    top, bottom = page.execute_script(script, find(page, ".best > summary"))
+    assert 0 <= top < bottom <= 800

@@ -3,6 +3,7 @@
 import json
 
 from fastapi import APIRouter, Request, Response
+from pydantic import Field
 
 from deadpan.analysis.review import USUAL_ROWS
 from deadpan.detection.verdict import Verdict
@@ -21,8 +22,8 @@ class _Typed(Strict):
 
 
 class _Memory(Strict):
-    history: list[Text] = []
-    sent: list[Text] = []
+    history: list[Text] = Field([])
+    sent: list[Text] = Field([])
     last_reply: Text | None = None
 
 
