@@ -202,7 +202,7 @@ def answer(page, count, key_for):
     """Label the next rows by key, and give their texts."""
     asked = ["…"]
     for _ in range(count):
-        asked += until(lambda: [text for text in texts(page, "#question") if text not in asked])
+        asked.extend(until(lambda: set(texts(page, "#question")) - set(asked)))
         press(page, key_for(asked[-1]))
     return asked[1:]
 
