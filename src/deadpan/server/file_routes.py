@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 
 from deadpan.analysis.labels import Label
+from deadpan.analysis.report.dates import DateOrder
 from deadpan.analysis.themes import find_themes
 from deadpan.server.api import Models
 from deadpan.server.gate import UPLOAD_PATH
@@ -17,7 +18,7 @@ from deadpan.server.limits import MOST_LABELS, MOST_TEXTS
 from deadpan.server.page import as_json
 from deadpan.server.schemas import Probability, Strict, Text
 from deadpan.server.scores import Selection, outcomes
-from deadpan.server.upload import DateOrder, Reading
+from deadpan.server.upload import Reading
 from deadpan.server.uploads import Uploads
 from deadpan.server.workers import Workers
 

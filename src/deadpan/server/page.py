@@ -13,7 +13,7 @@ from deadpan.server.limits import MOST_LABELS, Limits
 from deadpan.server.schemas import Strict, Style, Text
 from deadpan.server.scores import ROWS_SHOWN
 from deadpan.server.workers import Workers
-from deadpan.tables.reading import TEXT_FORMATS
+from deadpan.tables.formats import TEXT_FORMATS
 
 
 class _Typed(Strict):

@@ -18,7 +18,8 @@ from deadpan.server.scores import Outcome, Scores
 from deadpan.tables.cells import cell_text, json_text
 from deadpan.tables.job import text_of
 from deadpan.tables.table import Table
-from deadpan.training.refit import examples_of, refit
+from deadpan.training.labelled import examples_of
+from deadpan.training.refit import refit
 
 _STEP_CHARACTERS = 100_000
 _ASKED_AHEAD = 5

@@ -5,11 +5,11 @@ from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
 
 from pydantic import Field
 
 from deadpan.analysis.labels import Label, write_labels
+from deadpan.analysis.report.dates import DateOrder
 from deadpan.analysis.report.writer import Report
 from deadpan.detection.columns import VERDICT_COLUMNS
 from deadpan.detection.detector import Detector
@@ -23,8 +23,6 @@ from deadpan.tables.reading import open_table, sheet_names
 from deadpan.tables.table import Table
 from deadpan.tables.wording import without_options
 from deadpan.tables.writing import Output
-
-DateOrder = Literal["day-first", "month-first"]
 
 _ROWS_SHOWN = 4
 _LONGEST_CELL = 120
