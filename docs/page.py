@@ -1,24 +1,38 @@
 """Takes page.png, the README's picture: `python -m docs.page`. It needs Chromium on PATH."""
 
+import io
 from pathlib import Path
 
-from benchmarks.serving import serving
-from tests.browser import chromium, find, set_screen
+from PIL import Image
 
-WIDTH = 960
-SCALE = 1.5
+from benchmarks.serving import serving
+from tests.browser import chromium, click, find, set_screen, shown
+
+WIDTH, HEIGHT, SCALE = 860, 1120, 1.25
 
 
 def main() -> None:
-    """The Detect tab with its first example and the graph open."""
+    """The Detect tab with its first example, beside the File tab with its sample scored."""
+    picture = Image.new("RGB", (round(2 * WIDTH * SCALE), round(HEIGHT * SCALE)))
     with serving() as (_, port), chromium() as browser:
-        set_screen(browser, WIDTH, 1200, scale=SCALE)
+
+        def paste(left: int) -> None:
+            browser.execute_script("document.activeElement.blur(); scrollTo(0, 0)")
+            picture.paste(Image.open(io.BytesIO(browser.get_screenshot_as_png())), (left, 0))
+
+        set_screen(browser, WIDTH, HEIGHT, scale=SCALE)
         browser.get(f"http://127.0.0.1:{port}/")
-        find(browser, "#detect .examples button").click()
-        find(browser, "#graph summary").click()
-        card = find(browser, "#detect .card").rect
-        set_screen(browser, WIDTH, round(card["y"] + card["height"]) + 30, scale=SCALE)
-        browser.save_screenshot(Path(__file__).with_suffix(".png"))
+        click(browser, "#detect .examples button")
+        click(browser, "#graph summary")
+        paste(0)
+
+        set_screen(browser, WIDTH, HEIGHT, "dark", SCALE)
+        for control in "#tab-file", "#file-example", "#score":
+            click(browser, control)
+        find(browser, "[name=theme]:enabled")
+        shown(browser, "#rows[aria-busy=false]")
+        paste(picture.width // 2)
+    picture.save(Path(__file__).with_suffix(".png"), optimize=True)
 
 
 if __name__ == "__main__":

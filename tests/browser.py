@@ -69,6 +69,16 @@ def click(browser, selector):
     shown(browser, f":is({selector}):not(:disabled, [inert] *)").click()
 
 
+def pick(browser, selector):
+    """Choose an option, with the two events that a person's choice fires."""
+    script = """
+        arguments[0].selected = true;
+        for (const type of ["input", "change"])
+            arguments[0].parentElement.dispatchEvent(new Event(type, {bubbles: true}));
+    """
+    browser.execute_script(script, find(browser, selector))
+
+
 def expect(browser, selector, expected):
     """Wait for the matches to have these texts."""
     with suppress(TimeoutException):

@@ -12,7 +12,19 @@ from selenium.webdriver import ActionChains, Keys
 from deadpan.analysis.estimates import true_rate
 from deadpan.analysis.labels import read_labels
 from deadpan.analysis.review import Review
-from tests.browser import MARKUP, click, expect, find, offline, press, reads, shown, texts, until
+from tests.browser import (
+    MARKUP,
+    click,
+    expect,
+    find,
+    offline,
+    pick,
+    press,
+    reads,
+    shown,
+    texts,
+    until,
+)
 from tests.server.messages import MESSAGES, is_sarcastic, table
 
 
@@ -65,9 +77,9 @@ def test_a_file_is_scored_counted_and_downloaded(page, tab, models):
     reads(page, "#file .problem", "over 25,000,000 bytes")
 
     tab.choose(table(messages))
-    click(page, "#column option[value='0']")
+    pick(page, "#column option[value='0']")
     assert texts(page, "th.chosen") == ["day"]
-    click(page, "#column option[value='1']")
+    pick(page, "#column option[value='1']")
     click(page, "#score")
     for key, threshold in (Keys.HOME, 0.01), (Keys.END, 1):
         shown(page, "#threshold").send_keys(key)
@@ -95,17 +107,17 @@ def test_rows_are_sorted_shaded_filtered_and_paged(page, tab, models):
     fill(page, "words", "OSLO")
     in_oslo = [each for each in verdicts if "Oslo" in each.text]
     expect(page, ".rows .message", [each.text for each in in_oslo])
-    click(page, "[name=verdict] [value=unflagged]")
-    click(page, "[name=sentiment] [value=negative]")
+    pick(page, "[name=verdict] [value=unflagged]")
+    pick(page, "[name=sentiment] [value=negative]")
     plain = [v.text for v in in_oslo if not v.sarcastic and v.sentiment == "negative"]
     assert 0 < len(plain) < len(in_oslo)
     expect(page, ".rows .message", plain)
 
     page.refresh()
-    click(page, "[name=verdict] [value=unscored]")
+    pick(page, "[name=verdict] [value=unscored]")
     expect(page, ".rows .reason", ["The text is empty."])
     page.refresh()
-    click(page, "[name=theme] [value*=flight], [name=theme] [value*=delayed]")
+    pick(page, "[name=theme] [value*=flight], [name=theme] [value*=delayed]")
     until(lambda: all("flight" in text for text in texts(page, ".rows .message")))
     assert len(texts(page, ".rows .message")) >= 3
 
@@ -119,7 +131,7 @@ def test_the_sheet_header_row_and_encoding_can_be_chosen(page, tab, tmp_path):
     book.save(tmp_path / "book.xlsx")
     tab.open()
     find(page, "#file-input").send_keys(str(tmp_path / "book.xlsx"))
-    click(page, "[name=sheet] [value=Answers]")
+    pick(page, "[name=sheet] [value=Answers]")
     expect(page, "td.chosen", ["Fine", "Late"])
     assert "--" not in texts(page, "#file-notes")[0]
     fill(page, "header_row", "0")
@@ -224,8 +236,7 @@ def test_labels_outlive_a_reload_and_the_services_copy_of_the_file(page, tab, mo
     token = page.execute_script("return JSON.parse(sessionStorage.held).token")
     service.send("DELETE", f"/page/files/{token}")
     press(page, "S")
-    reads(page, "#review-problem", "no longer holds")
-    page.refresh()
+    reads(page, "#file-status", "no longer holds")
     tab.score(table())
     click(page, "#tab-review")
     expect(page, "#question", sample[11:])
@@ -239,7 +250,7 @@ def test_labels_outlive_a_reload_and_the_services_copy_of_the_file(page, tab, mo
 
     click(page, "#tab-downloads")
     press(page, "y")  # not an answer here
-    click(page, "#by [value=day]")
+    pick(page, "#by [value=day]")
     click(page, "#report")
     assert rate in tab.saved("in-report.html").read_text("utf-8")
     reads(page, "#report-status", "could be read either way")

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
 from fastapi import HTTPException
@@ -75,8 +75,9 @@ class Uploads:
 
     def close(self) -> None:
         """Delete them all."""
-        for token in list(self._places):
-            self.drop(token)
+        with ExitStack() as stack:  # even if one fails
+            for token in self._places:
+                stack.callback(self.drop, token)
 
     def _find(self, token: str) -> _Place:
         if token not in self._places:

@@ -2,7 +2,7 @@
 
 import { storedAnswers } from "./answers.js";
 import { byId, html, number, show } from "./dom.js";
-import { download, held, isScored, on } from "./held.js";
+import { download, held, isScored, on, threshold } from "./held.js";
 import { latestOnly } from "./service.js";
 
 const format = byId("format");
@@ -23,7 +23,7 @@ function offer(button, area, save) {
 }
 
 offer(byId("download"), byId("download-status"), async (signal) => {
-  const body = { format: format.value, threshold: held.threshold };
+  const body = { format: format.value, threshold: threshold() };
   const escaped = Number((await download("results", body, `-deadpan.${body.format}`, signal)).get("Escaped-Cells"));
   return escaped > 0 &&
     `Cells that a spreadsheet would run as formulas (${number(escaped)}) got a leading apostrophe. ` +
@@ -33,7 +33,7 @@ offer(byId("download"), byId("download-status"), async (signal) => {
 offer(byId("report"), byId("report-status"), async (signal) => {
   const body = {
     answers: await storedAnswers(),
-    threshold: held.threshold,
+    threshold: threshold(),
     by: [...new Set(splits.map(({ value }) => value).filter(Boolean))],
     date_order: byId("date-order").value || null,
   };

@@ -45,6 +45,7 @@ async function open([file, another]) {
       throw new Error(`${file.name} cannot be opened. If it is a folder, zip it first.`);
     });
     letGo();
+    options.reset();
     const { blob } = await call(`page/files?name=${encodeURIComponent(file.name)}`, { body, signal });
     const described = JSON.parse(await blob.text());
     return { token: described.token, file: described };
@@ -70,9 +71,10 @@ function draw() {
   show(options.sheet, sheets.map((name) => html("option", { value: name }, name)));
   options.sheet.parentElement.hidden = sheets.length < 2;
   for (const [name, value] of Object.entries(reading)) {
-    options[name].value = value ?? (name === "sheet" ? table?.used.sheet : "");
-    options[name].placeholder = table?.used[name] ?? (name === "text_column" ? "such as data.text" : "automatic");
+    if (options[name] !== document.activeElement) options[name].value = value ?? "";
+    options[name].placeholder = table?.used[name] ?? "automatic";
   }
+  options.sheet.value = reading.sheet ?? table?.used.sheet;
 
   byId("choice").hidden = byId("preview").parentElement.hidden = !table;
   if (!table) return;
@@ -89,6 +91,8 @@ function preview() {
   const row = (tag, cells) => html("tr", {},
     cells.map((cell, index) => html(String(index) === column.value ? `${tag}.chosen` : tag, {}, cell)));
   show(byId("preview"), row("th", columns), rows.map((cells) => row("td", cells)));
+  const chosen = byId("preview").querySelector(".chosen");
+  if (chosen) chosen.closest(".scroll").scrollLeft = chosen.offsetLeft;
   byId("score").disabled = column.value === "";
 }
 
@@ -97,12 +101,13 @@ column.addEventListener("change", preview);
 options.addEventListener("submit", (event) => event.preventDefault());
 options.addEventListener("change", ({ target }) => {
   if (!options.reportValidity()) return;
-  const value = target.value === "" ? null : target.type === "number" ? target.valueAsNumber : target.value;
-  read({ ...(target.name !== "sheet" && held.file.reading), [target.name]: value });
+  // Another sheet has its own header, so it starts from no other choice.
+  const chosen = (target === options.sheet ? [target] : [...options.elements]).filter(({ value }) => value);
+  read(Object.fromEntries(chosen.map(({ name, type, value }) => [name, type === "number" ? Number(value) : value])));
 });
 byId("score").addEventListener("click", () => load("Starting…", async (_, signal) => {
   const file = await ask("column", { column: Number(column.value) }, { signal });
-  return { file, threshold: file.scoring.threshold };
+  return { file, slid: null };
 }));
 byId("change-column").addEventListener("click", async () => {
   if (await mayDiscard("Change column")) read(held.file.reading);
@@ -133,11 +138,4 @@ addEventListener("drop", (event) => {
 });
 
 settings.then(({ formats }) => options.format.append(...formats.map((name) => html("option", {}, name))));
-if (held.token) {
-  load("Opening your file again…", async (_, signal) => ({
-    file: await ask("state", {}, { signal }).catch((error) => {
-      if (error.status === 404) letGo();
-      throw error;
-    }),
-  }));
-}
+if (held.token) load("Opening your file again…", async (_, signal) => ({ file: await ask("state", {}, { signal }) }));

@@ -2,7 +2,7 @@
 
 import { storedAnswers } from "./answers.js";
 import { byId, confirmed, figure, html, number, percent, problem, show } from "./dom.js";
-import { ask, change, download, held, isScored, on } from "./held.js";
+import { ask, change, download, held, isScored, on, threshold } from "./held.js";
 import { latestOnly, settings, wait } from "./service.js";
 
 const panel = byId("review");
@@ -21,13 +21,11 @@ function refresh() {
     await wait(30, signal);
     const { usualLabels, mostLabels } = await settings;
     const stored = await storedAnswers();
-    const review = await ask("review", { answers: stored, threshold: held.threshold }, { signal });
+    const review = await ask("review", { answers: stored, threshold: threshold() }, { signal });
     [answers, upcoming, loading] = [stored, review.upcoming, false];
     goal = Math.max(goal, usualLabels * Math.max(1, Math.ceil(answers.length / usualLabels)));
-    if (upcoming.length) goal = Math.min(goal, upcoming[0].file_rows);
-    else goal = answers.length;
+    goal = Math.min(goal, mostLabels, upcoming[0]?.file_rows ?? answers.length);
     byId("more").hidden = !upcoming.length || goal >= mostLabels;
-    byId("more").onclick = () => ((goal += usualLabels), drawQuestion(), refresh());
     byId("other-model").hidden = !review.other_model;
     drawQuestion();
     drawFigures(review);
@@ -45,8 +43,7 @@ function drawQuestion() {
   byId("reviewed").hidden = !finished;
   const text = question ? question.text : "…";
   if (byId("question").textContent !== text) Object.assign(byId("question"), { textContent: text, scrollTop: 0 });
-  for (const id of ["undo", "save-labels", "forget-labels"]) byId(id).disabled = !answers.length;
-  byId("teach").disabled = !answers.length;
+  for (const id of ["undo", "teach", "save-labels", "forget-labels"]) byId(id).disabled = !answers.length;
 }
 
 function drawFigures({ rate, precision, recall }) {
@@ -84,9 +81,9 @@ async function teach(signal) {
   byId("review-body").inert = true;
   show(byId("teach-status"), html("p.notice", { role: "status" }, "Teaching. This takes up to a minute…"));
   byId("teach-status").ariaBusy = "true";
+  change("threshold", { slid: null }); // a taught model has its own
   try {
-    const file = await ask("teach", { answers: await storedAnswers() }, { signal });
-    change("file", { file, ...(!file.scoring.done && { threshold: file.scoring.threshold }) });
+    change("file", { file: await ask("teach", { answers: await storedAnswers() }, { signal }) });
   } finally {
     byId("review-body").inert = false;
   }
@@ -121,6 +118,10 @@ addEventListener("keydown", (event) => {
   const elsewhere = event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]");
   const body = byId("review-body");
   if (!elsewhere && !event.repeat && body.checkVisibility() && !body.inert) KEYS[event.key.toLowerCase()]?.();
+});
+byId("more").addEventListener("click", async () => {
+  goal += (await settings).usualLabels;
+  refresh();
 });
 byId("teach").addEventListener("click", () => runAction(teach));
 byId("save-labels").addEventListener("click", () =>

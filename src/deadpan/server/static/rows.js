@@ -1,7 +1,7 @@
 // The scored rows, most probable first. The service filters them, and sends a page at a time.
 
 import { byId, counted, empty, html, number, percent, show, tone } from "./dom.js";
-import { ask, held, isScored, on } from "./held.js";
+import { ask, held, isScored, on, threshold } from "./held.js";
 import { latestOnly, settings, wait } from "./service.js";
 
 const PAUSE_MS = 120;
@@ -17,7 +17,7 @@ function list(from) {
   run(async (signal) => {
     area.ariaBusy = "true";
     await wait(PAUSE_MS, signal);
-    const selection = { ...Object.fromEntries(new FormData(filters)), threshold: held.threshold, start };
+    const selection = { ...Object.fromEntries(new FormData(filters)), threshold: threshold(), start };
     const { count, rows } = await ask("rows", selection, { signal });
     show(area, count ? html("ol.rows", {}, rows.map(item)) : empty("No row matches."));
     byId("pager").hidden = !count;
@@ -45,11 +45,11 @@ function offerThemes(heading, themes = []) {
 }
 
 function seekThemes() {
-  offerThemes(isScored() ? "Finding themes…" : "Themes come last");
+  offerThemes(isScored() ? "Finding themes…" : "Theme");
   runThemes(async (signal) => {
     if (!isScored()) return;
     const themes = await ask("themes", {}, { signal });
-    offerThemes(themes.length ? "Any theme" : "No themes found", themes);
+    offerThemes(themes.length ? "Theme" : "No themes", themes);
   });
 }
 
@@ -67,7 +67,7 @@ on("file", () => {
 });
 on("rows", () => {
   // While rows arrive, a list that is on its way is not given up for a newer one.
-  if (isScored() || area.ariaBusy !== "true") list(start);
+  if (isScored() || !run.busy) list(start);
   if (isScored()) seekThemes();
 });
 on("threshold", () => list(0));

@@ -1,7 +1,7 @@
 // Scoring a column step by step, and the counts and histogram that follow the threshold slider.
 
 import { byId, figure, html, number, percent, show, tabs } from "./dom.js";
-import { ask, change, held, isScored, on } from "./held.js";
+import { ask, change, held, isScored, on, threshold } from "./held.js";
 import { latestOnly, wait } from "./service.js";
 
 const FIRST_STEP = 10;
@@ -14,7 +14,10 @@ const slider = byId("threshold");
 const pause = byId("pause");
 const runSteps = latestOnly(byId("scoring-problem"));
 const runTally = latestOnly(byId("tally-problem"));
-const openView = tabs(byId("views"), (id) => sessionStorage.setItem("view", id));
+const openView = tabs(byId("views"), (id) => {
+  sessionStorage.setItem("view", id);
+  if (id === "review") byId("keys").scrollIntoView({ block: "nearest" });
+});
 let paused = false;
 
 /** The service knows how far it has come, so this goes on from there after any interruption. */
@@ -50,15 +53,15 @@ function setPaused(value) {
 }
 
 function drawTally() {
-  byId("threshold-value").textContent = percent(held.threshold);
+  byId("threshold-value").textContent = percent(threshold());
   runTally(async (signal) => {
     await wait(30, signal);
-    const { bars, count } = await ask("bars", { threshold: held.threshold }, { signal });
+    const { bars, count } = await ask("bars", { threshold: threshold() }, { signal });
     const [flagged, unflagged] = [0, 1].map((side) => bars.reduce((sum, bar) => sum + bar[side], 0));
     const share = (rows) => rows > 0 && percent(rows / (flagged + unflagged), 1);
     show(byId("counts"),
       figure("sarcastic", "Flagged", number(flagged), share(flagged)),
-      figure("sincere", "Not flagged", number(unflagged), share(unflagged)),
+      figure("sincere", "Unflagged", number(unflagged), share(unflagged)),
       figure("skipped", "No verdict", number(count - flagged - unflagged)));
     // On a square-root scale, since nearly all of a real file falls in the first bar.
     const tallest = Math.max(1, ...bars.map(([above, below]) => above + below));
@@ -78,12 +81,13 @@ on("file", () => {
     sessionStorage.removeItem("view");
     return [runSteps, runTally].forEach((run) => run());
   }
-  slider.value = held.threshold;
+  slider.value = threshold();
   openView(sessionStorage.getItem("view"));
   setPaused(false);
   drawTally();
 });
-on("rows threshold", drawTally);
+on("rows", () => (isScored() || !runTally.busy) && drawTally());
+on("threshold", drawTally);
 pause.addEventListener("click", () => setPaused(!paused));
 slider.addEventListener("input", () =>
-  change("threshold", { threshold: Math.max(LOWEST_THRESHOLD, slider.valueAsNumber) }));
+  change("threshold", { slid: Math.max(LOWEST_THRESHOLD, slider.valueAsNumber) }));

@@ -3,12 +3,13 @@
 import { byId, html, problem, show } from "./dom.js";
 
 const RETRY_MS = 2000;
+const PASSING = [0, 502, 503, 504]; // no answer, a proxy that got none, or a full queue
 
 /** A failure whose message is fit to show. The status is 0 if there was no answer. */
 class Failure extends Error {
-  constructor(status, message) {
+  constructor(status, message, retryMs = RETRY_MS) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, retryMs });
   }
 }
 
@@ -30,7 +31,8 @@ export async function call(path, { signal, patience, ...options }) {
     throw new Failure(401, key ? "That key was not accepted." : "This service needs its API key.");
   }
   const refusal = await new Response(blob).json().catch(() => ({}));
-  throw new Failure(response.status, refusal.error ?? `The service answered with status ${response.status}.`);
+  const message = refusal.error ?? `The service answered with status ${response.status}.`;
+  throw new Failure(response.status, message, Math.max(RETRY_MS, 1000 * response.headers.get("Retry-After") || 0));
 }
 
 export function send(path, body, options) {
@@ -52,7 +54,7 @@ export async function wait(ms, signal) {
 /**
  * Gives a function that runs a task and abandons the one before, whose answer is now stale.
  * A failure is shown in `area`. The task runs again while the service gives no answer, and once
- * it has a key. Called without a task, the function only abandons.
+ * it has a key. Called without a task, the function only abandons. Its `busy` says if a task is running.
  */
 export function latestOnly(area) {
   let controller, latest, shown;
@@ -60,7 +62,7 @@ export function latestOnly(area) {
   async function run(task) {
     controller?.abort();
     const { signal } = (controller = new AbortController());
-    latest = task;
+    [latest, run.busy] = [task, true];
     try {
       await task?.(signal);
       if (!signal.aborted) shown?.remove();
@@ -68,11 +70,13 @@ export function latestOnly(area) {
       if (signal.aborted) return;
       const { status, message } = error;
       const again = () => signal.aborted || run(task);
-      if (status === 0) setTimeout(again, RETRY_MS);
+      if (PASSING.includes(status)) setTimeout(again, error.retryMs);
       if (status === 401) addEventListener("key", again, { once: true });
       if (!shown?.isConnected || shown.firstChild.textContent !== message) shown = problem(message, remedy(status));
       if (area.firstChild !== shown) show(area, shown);
       area.ariaBusy = "false";
+    } finally {
+      if (!signal.aborted) run.busy = false;
     }
   }
 
