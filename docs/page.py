@@ -6,9 +6,9 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.serving import serving
-from tests.browser import chromium, click, find, set_screen, shown
+from tests.browser import chromium, click, reads, set_screen
 
-WIDTH, HEIGHT, SCALE = 860, 1120, 1.25
+WIDTH, HEIGHT, SCALE = 940, 1060, 1.2
 
 
 def main() -> None:
@@ -29,8 +29,7 @@ def main() -> None:
         set_screen(browser, WIDTH, HEIGHT, "dark", SCALE)
         for control in "#tab-file", "#file-example", "#score":
             click(browser, control)
-        find(browser, "[name=theme]:enabled")
-        shown(browser, "#rows[aria-busy=false]")
+        reads(browser, ".rows", "theme:")
         paste(picture.width // 2)
     picture.save(Path(__file__).with_suffix(".png"), optimize=True)
 

@@ -134,9 +134,11 @@ class Scores:
             [_VERDICTS.get(selection.verdict, "1"), *tests]
         )
         [(count,)] = self._query(f"SELECT count(*) {selected}", **values)
+        # With a filter, one pass in the file's order beats the index, which "+" switches off.
+        order = "+reach" if tests else "reach"
         page = self._query(
             f"SELECT row, theme, text, {_FLAT} {selected} "
-            f"ORDER BY reach DESC, row LIMIT {ROWS_SHOWN} OFFSET :start",
+            f"ORDER BY {order} DESC, row LIMIT {ROWS_SHOWN} OFFSET :start",
             **values,
         )
         return {"count": count, "rows": [_listed(*row) for row in page]}

@@ -50,6 +50,7 @@ function seekThemes() {
     if (!isScored()) return;
     const themes = await ask("themes", {}, { signal });
     offerThemes(themes.length ? "Theme" : "No themes", themes);
+    if (themes.length) list(start);
   });
 }
 
