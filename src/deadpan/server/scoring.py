@@ -34,6 +34,9 @@ class Scoring:
         lesson: what came of the last teaching.
     """
 
+    _texts: Iterator[object]
+    _taken: list[object]
+
     def __init__(self, table: Table, column: int, detector: Detector, folder: Path) -> None:
         self.table, self.column, self._folder = table, column, folder
         digest = hashlib.sha256()
@@ -129,8 +132,8 @@ class Scoring:
     def _begin(self, detector: Detector) -> None:
         self.detector = detector
         self.scores = Scores(self._folder / "scores.sqlite")
-        self._texts: Iterator[object] = (text_of(row[self.column]) for row in self.table.rows())
-        self._taken: list[object] = []
+        self._texts = (text_of(row[self.column]) for row in self.table.rows())
+        self._taken = []
 
     def _stop_if_closed(self) -> None:
         if self._closed:

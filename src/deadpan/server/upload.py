@@ -36,13 +36,14 @@ _CONTROLS = {
     "--by": "Split by",
     "--date-order": "Dates",
 }
+_BESIDE_PREVIEW = _CONTROLS | {"--text-column": "Text column"}
 
 
 class Reading(Strict):
     """The command line's options for reading a table. None leaves the choice to the library."""
 
     sheet: Text | None = None
-    header_row: int | None = Field(None, ge=0, lt=2**31)
+    header_row: int | None = Field(default=None, ge=0, lt=2**31)
     encoding: Text | None = None
     format: Text | None = None
     text_column: Text | None = None
@@ -164,7 +165,7 @@ class Upload:
             "column": column,
             "count": table.count,
             "rows": [[opening(cell_text(cell), _LONGEST_CELL) for cell in row] for row in rows],
-            "notes": list(map(for_the_page, table.notes)),
+            "notes": [without_options(note, _BESIDE_PREVIEW) for note in table.notes],
             "used": {key: getattr(table, key) for key in ("sheet", "header_row", "encoding")},
         }
 
