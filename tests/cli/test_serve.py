@@ -1,7 +1,10 @@
 import json
 import os
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from typer.testing import CliRunner
@@ -61,6 +64,33 @@ def test_the_key_comes_from_the_environment():
         assert Client(port).get("/metrics").status == 401
         keyed = {"Authorization": "Bearer sesame", "Host": "proxy.test"}
         assert Client(port).get("/metrics", **keyed).status == 200
+
+
+def test_the_writer_is_the_services_own_and_holds_no_verdict_up():
+    worded, free, asked = "How very modern of it.", threading.Event(), []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            free.wait(30)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [{"message": {"content": worded}}]}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Model) as model, ThreadPoolExecutor() as threads:
+        url = f"http://127.0.0.1:{model.server_port}"
+        options = "--model", "fast", "--workers", "1", "--writer", url, "--writer-model", "wit"
+        with serving(*options) as (_, port):
+            service, model.timeout = Client(port), 30
+            assert service.post("/v1/reply", texts=["I missed my train"], writer=url).status == 422
+            threads.submit(model.handle_request)
+            reply = threads.submit(service.post, "/v1/reply", texts=["I missed my train"])
+            until(lambda: asked)
+            assert service.post("/v1/detect", texts=["Hello"]).status == 200
+            assert not reply.done()
+            free.set()
+            assert reply.result().json["results"][0]["reply"] == worded
+    assert asked[0]["model"] == "wit"
 
 
 def refusal(*arguments, key=None):

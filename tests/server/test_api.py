@@ -25,6 +25,7 @@ TEXTS = ["Oh great, another delay 🙃", "", None, "I missed my train", "My moth
         ("reply", "responder", {"style": "paper", "relation": "xAttr", "seed": 3, "tact": False}),
         ("reply", "responder", {"fallback": True, "avoid": ["{opposite}"]}),
         ("reply", "responder", {"history": ["My grandmother died on Sunday"]}),
+        ("reply", "responder", {"context": "Your parcel is lost."}),
         ("infer", "commonsense", {"top": 2}),
     ],
 )
