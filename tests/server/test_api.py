@@ -135,4 +135,8 @@ QUICK = schemathesis.Config.from_dict({"phases": {"coverage": {"enabled": False}
     suppress_health_check=list(HealthCheck),
 )
 def test_generated_requests_get_the_answers_that_openapi_promises(service, case):
-    case.call_and_validate(base_url=service.url)
+    response = case.call(base_url=service.url)
+    if "differ in number" in response.text:  # a rule that JSON Schema cannot state
+        assert len(case.body["context"]) != len(case.body["texts"])
+    else:
+        case.validate_response(response)

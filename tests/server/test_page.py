@@ -120,19 +120,21 @@ def test_the_key_is_asked_for_on_load_and_a_wrong_one_is_forgotten(page, start):
 
 
 def test_the_conversation_is_the_librarys_and_its_replies_open_into_chains(page, models):
-    said = [f"I missed my train. {MARKUP}", "I missed my train", "My grandmother died last night"]
-    said += ["I burnt the toast"]
-    first, second, grief, after = map(Conversation(models.responder).reply, said)
+    said = [f"I missed my train. {MARKUP}", "I missed my train", "I missed my train"]
+    said += ["My grandmother died last night", "I burnt the toast"]
+    results = list(map(Conversation(models.responder).reply, said))
+    answered = [each for each in results if each.reply]
+    first = answered[0]
+    assert results[-1].declined == "sensitive"
     find(page, "#tab-detect").send_keys(Keys.ARROW_RIGHT)
     press(page, Keys.TAB, *(key for text in said for key in (text, Keys.ENTER)))
     expect(page, ".mine", said)
-    expect(page, ".best > summary", [first.reply, second.reply])
-    reads(page, ".theirs:last-child .declined", after.reason)
-    reads(page, ".declined", grief.reason)
+    expect(page, ".declined strong + p", [each.reason for each in results if each.declined])
+    assert texts(page, ".best > summary") == [each.reply for each in answered]
 
     click(page, ".best > summary")
     event, inference, negation, reply = texts(page, ".best[open] > .stack > .chain p")
-    assert (event, reply) == (said[0], first.reply)
+    assert (event, reply) == (first.text, first.reply)
     assert inference.endswith(first.replies[0].inference)
     assert " not " in negation
 
@@ -143,7 +145,7 @@ def test_the_conversation_is_the_librarys_and_its_replies_open_into_chains(page,
 
 def test_another_wording_appears_on_the_screen(page):
     click(page, "#tab-reply")
-    click(page, "#reply .examples button")
+    find(page, "#reply-text").send_keys("I burnt the toast", Keys.ENTER)
     click(page, ".best > summary")
     before = texts(page, ".best > summary")
     click(page, "#again")

@@ -53,7 +53,8 @@ class DetectRequest(TextsRequest):
         "default", description="`default` is the model that the service was started with."
     )
     context: list[Text | None] | Text | None = Field(
-        None, description="The message that each text answers, or one string for them all."
+        None,
+        description="What each text answers, in a list as long as `texts`; or one string for all.",
     )
     threshold: Probability | None = Field(None, description="Flag from this probability.")
     base_rate: Annotated[float, Field(gt=0, lt=1)] | None = Field(
