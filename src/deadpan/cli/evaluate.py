@@ -90,7 +90,8 @@ def evaluate(
     deciding: dict[str, Any] = {"threshold": threshold, "target_precision": target_precision}
     reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header_row": header_row}
     with meter() as progress:
-        scoring = deciding | {"model": model or "default", "workers": workers, "progress": progress}
+        scoring: dict[str, Any] = {"model": model or "default", "workers": workers}
+        scoring |= {"progress": progress, **deciding}
         if input is not None:
             reading |= {"format": format, "text_column": text_column, "label_column": label_column}
             found = evaluate_file(input, unique_ids=bool(output), report=say, **reading, **scoring)

@@ -76,7 +76,7 @@ def run(
         if_slow: advice for a job that turns out to need over half an hour.
     """
     verb.many([])  # a wrong option fails here, before --force can drop any saved work
-    with ExitStack() as stack:
+    with tidy_when_terminated(), ExitStack() as stack:
         table = stack.enter_context(_table(call))
         say(*table.notes)
         column = table.text_column(call.text_column)
@@ -85,7 +85,6 @@ def run(
         show = _printer(call.as_json, None if call.output else render)
         job = None
         if call.output:
-            stack.enter_context(tidy_when_terminated())
             job = stack.enter_context(_job(verb, table, column, context, call, show))
         pace = Pace((table.count or 0) - (job.resumed if job else 0), if_slow)
         bar = call.input is not None and not (show and sys.stdout.isatty())
