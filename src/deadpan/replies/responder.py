@@ -162,8 +162,8 @@ class Responder:
 
         replies: list[Reply] = []
         reason = _NOT_ENGLISH if "not_english" in warnings else _NO_NEWS
-        if judged.may_joke if options.tact else judged.news.none < _SURELY_NO_NEWS:
-            replies, plan = self._candidates(given, judged.news, options)
+        if judged.may_match if options.tact else judged.news.none < _SURELY_NO_NEWS:
+            replies, plan = self._candidates(given, judged, options)
             reason = _NOTHING_FITS
             if self._writer and plan:
                 try:
@@ -176,16 +176,16 @@ class Responder:
         return replace(silence, declined="no_event", reason=reason)
 
     def _candidates(
-        self, text: str, news: News, options: Options
+        self, text: str, judged: Judgement, options: Options
     ) -> tuple[list[Reply], Reply | None]:
         """The replies worth sending, and the best of all, whose logical form a writer can word."""
-        event, news = self._as_meant(text, news, options.context)
+        event, news = self._as_meant(text, judged.news, options.context)
         chooser = Chooser(self._bank, event, news, options)
         uses_quips = self._uses_quips and options.style == "natural"
-        quips = chooser.quips() if uses_quips else []
-        replies = chooser.ranked(
-            quips + chooser.patterns(self._commonsense, self._voices[options.style])
-        )
+        replies = chooser.quips() if uses_quips else []
+        if judged.may_joke or not options.tact:
+            replies += chooser.patterns(self._commonsense, self._voices[options.style])
+        replies = chooser.ranked(replies)
         plan = replies[0] if replies else None
         if uses_quips and options.tact and not options.relation:
             replies = [reply for reply in replies if reply.score >= self._bank.least]

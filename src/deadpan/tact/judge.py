@@ -27,6 +27,7 @@ QUIET_AFTER_DOUBT = 1
 
 _PROBABLE = 0.5
 _SURE = 0.7
+_SMALL_TALK = 0.85
 _FEWEST_WORDS = 2
 
 
@@ -85,6 +86,8 @@ class Judgement(NamedTuple):
         sensitive: it is probably distress, or is news that cannot be cleared as light.
         may_joke: it is confidently light, and holds news.
         may_quip: it is confidently light, news or not.
+        may_match: it is as light as for a joke, and may hold news, which a quip that fits would
+            confirm.
     """
 
     risk: float | None = None
@@ -93,6 +96,7 @@ class Judgement(NamedTuple):
     sensitive: bool = False
     may_joke: bool = False
     may_quip: bool = False
+    may_match: bool = False
 
     @property
     def reason(self) -> str:
@@ -170,7 +174,7 @@ class Tact:
             return Judgement()
         judgement = decide(scores, self.limits)
         if sum(word.form[0].isalnum() for word in split_words(text).words) < _FEWEST_WORDS:
-            return judgement._replace(may_joke=False, may_quip=False)
+            return judgement._replace(may_joke=False, may_quip=False, may_match=False)
         return judgement
 
 
@@ -188,6 +192,7 @@ def decide(scores: Scores, limits: Limits) -> Judgement:
         sensitive=risk >= _PROBABLE or (scores.news.none < _PROBABLE and doubt >= limit),
         may_joke=scores.news.reported and doubt < limit,
         may_quip=doubt < limits.quip,
+        may_match=scores.news.none < _SMALL_TALK and doubt < limit,
     )
 
 
