@@ -1,4 +1,4 @@
-"""The routes under /page for typed texts. They serve the page alone, and may change any time."""
+"""The routes under /page for typed texts. They serve the page alone, and change freely."""
 
 import json
 

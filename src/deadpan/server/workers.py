@@ -111,6 +111,7 @@ class Workers:
         async def take_turns() -> None:
             size = 1
             while waiting:
+                size = min(size, 1 + len(waiting) // self._count)  # so the threads end together
                 places: list[int] = []
                 characters = 0
                 while waiting and len(places) < size and characters < _TURN_CHARACTERS:

@@ -6,7 +6,7 @@ import { latestOnly, wait } from "./service.js";
 
 const FIRST_STEP = 10;
 const LARGEST_STEP = 1000;
-const STEP_MS = 700;
+const STEP_MS = 1000;
 const PATIENCE_MS = 60_000;
 const LOWEST_THRESHOLD = 0.01;
 
