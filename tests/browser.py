@@ -76,7 +76,9 @@ def pick(browser, selector):
         for (const type of ["input", "change"])
             arguments[0].parentElement.dispatchEvent(new Event(type, {bubbles: true}));
     """
-    browser.execute_script(script, find(browser, selector))
+    option = find(browser, selector)
+    until(option.find_element("xpath", "..").is_displayed)
+    browser.execute_script(script, option)
 
 
 def expect(browser, selector, expected):

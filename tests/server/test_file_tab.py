@@ -118,7 +118,7 @@ def test_rows_are_sorted_shaded_filtered_and_paged(page, tab, models):
     expect(page, ".rows .reason", ["The text is empty."])
     page.refresh()
     pick(page, "[name=theme] [value*=flight], [name=theme] [value*=delayed]")
-    until(lambda: all("flight" in text for text in texts(page, ".rows .message")))
+    until(lambda: {"flight" in text for text in texts(page, ".rows .message")} == {True})
     assert len(texts(page, ".rows .message")) >= 3
 
 
