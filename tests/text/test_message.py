@@ -34,6 +34,9 @@ def test_case_is_kept_only_from_normalisation_2():
         "{}\n\n-----Original Message-----\nFrom: Jo\nSent: Monday\nTo: Kim\n\nHow wonderful",
         "{}\n\nFrom: Jo <jo@example.com>\nSent: Monday\nTo: Kim\n\nHow wonderful /s",
         "{}\n\n______\nFrom: Jo\nSent: Monday\nTo: Kim\n\nHow wonderful",
+        "{}\n\nOn Tue, 4 Mar 2025 at 09:10, Jo <jo@example.com>\nwrote:\n> How wonderful",
+        "{}\n\n---------- Forwarded message ---------\nFrom: Jo\n\nHow wonderful",
+        "{}\n\nOn 4 May, Jo wrote: \n\nHow wonderful",
         "{}\n\nThanks,\nÉlodie Martin\nAcme",
         "{}\n\nThanks, Kim\nAcme Ltd",
         "{}\n\n- Kim",
@@ -57,10 +60,24 @@ def test_a_letter_reads_as_its_body(letter):
      "Pros:\n- None\nCons:\n- Broke", "Hey @Acme thanks for nothing!\nFlight 22",
      "Late.\nThanks!\nSeriously, best service ever.", "It came.\nSent with no padding, genius.",
      "Cancelled.\nBest.\nDay.\nEver.", "Oh.\nImportant: your update deleted my files.",
+     "My trip.\nFrom: Leeds\nTo: Paris\nSix hours late, bravo.",
      "Oh.\nThis email is intended to thank you for the mess."],
 )  # fmt: skip
 def test_a_jab_or_a_whole_message_is_not_taken_for_its_frame(text):
     assert len(forms(text)) == len(read_message(text, 1).words)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Am 4. März 2025 schrieb Jo Lee:", "El 4 mar 2025, Jo escribió:", "Le 4 mars, Jo a écrit :",
+     "Op 4 mrt schreef Jo:", "Begin forwarded message:", "---- Ursprüngliche Nachricht ----"],
+)  # fmt: skip
+def test_a_thread_is_found_under_any_mail_programs_introduction(line):
+    assert forms(f"{BODY}\n\n{line}\nHow wonderful") == forms(BODY)
+
+
+def test_the_writers_line_above_an_introduction_is_not_taken_for_its_start():
+    assert forms("On Monday it broke\nOn 4 May, Jo wrote:\n> Fine?") == forms("On Monday it broke")
 
 
 def test_a_postscript_is_the_writers_own():

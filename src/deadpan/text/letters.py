@@ -8,12 +8,26 @@ from typing import NamedTuple
 
 _QUOTED_LINE = re.compile(r"^[ \t]*(?:>|&gt;)(?:[ >]|&gt;|(?=[^\W_])|$).*", re.MULTILINE)
 _HEADER_LINE = re.compile(
-    r"^[> \t]*(?:(?:from|to|cc|sent|date|subject):.*|on .*|.* wrote:\s*|[-_]{2,}.*)$",
+    r"^[> \t]*(?:(?:from|to|cc|sent|date|subject):.*|on .*|(?:.* )?wrote:\s*"
+    r"|begin forwarded message:|[-_]{2,}.*)$",
     re.MULTILINE | re.IGNORECASE,
 )
 _HEADER_BLOCK = re.compile(
     r"^(?:_{2,80} ?\n)?from: .*\n(?:(?:sent|date|to|cc|subject): .*\n){2}",
     re.MULTILINE | re.IGNORECASE,
+)
+# The line with which a mail program opens a quotation, in its own language. A long one is wrapped.
+_INTRODUCTION = re.compile(
+    r"^[> \t]{0,8}(?:"
+    r"(?:On|Le|El|Em|Il|Op) .{1,200}(?:\n(?![> ]*On ).{0,100})?\b"
+    r"(?:wrote|a écrit|escribió|escreveu|ha scritto|geschreven) ?:"
+    r"|(?:Am|Den|Op) .{1,100} (?:schrieb|skrev|schreef) .{1,100}(?:\n\S{1,100})?:"
+    r"|.{1,200} написал\(а\):|\d{4}/\d\d?/\d\d? .{1,100} <\S{1,64}@\S{1,64}>"
+    r"|_{32}|(?:Begin forwarded|Forwarded|Original) [Mm]essage:"
+    r"|-{3,40} ?(?i:(?:original|forwarded) message|mensaje (?:original|reenviado)"
+    r"|ursprüngliche nachricht|message (?:transféré|d'origine)|\w+ bericht) ?-{3,40}"
+    r")[ \t]*$",
+    re.MULTILINE,
 )
 _LINE_BREAK = re.compile(r"\r\n?|<br ?/?>|</(?:p|div)>", re.IGNORECASE)
 _NAME = r"[A-ZÀ-ÞĀ-ž][\w.'’-]{0,30}(?: [A-ZÀ-ÞĀ-ž][\w.'’-]{0,30}){0,2}"
@@ -58,7 +72,6 @@ _WRAPPED = re.compile(
     r"(?P<marker>(?i:/s|#\w+) ?\n)|(?:(?<=[\w,])|(?<=[\w,] ))\n(?= ?[a-z])"
     r"|(?<=[^\n]{55}[\w, ])(?<![.!?:] )\n(?=[A-Z\d])(?!\d+[.)] )"
 )
-_LINES_SEARCHED, _LONGEST_INTRO = 400, 300  # the reply parser is slow
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -98,14 +111,8 @@ def _without_thread(text: str) -> Letter:
 
 
 def _start_of_thread(text: str) -> int:
-    import quotequail  # slow to import, and most texts are one line
-
-    lines = text.split("\n")
-    searched = "\n".join(line[:_LONGEST_INTRO] for line in lines[:_LINES_SEARCHED])
-    (_, new), *older = quotequail.quote(searched, quote_intro_line=True)
-    start = len("\n".join(lines[: new.count("\n") + 1])) * bool(new) if older else len(text)
-    block = _HEADER_BLOCK.search(text, 0, start)
-    return block.start() if block else start
+    found = (pattern.search(text) for pattern in (_INTRODUCTION, _HEADER_BLOCK))
+    return min((each.start() for each in found if each), default=len(text))
 
 
 def _end_of_header(thread: str) -> int:
