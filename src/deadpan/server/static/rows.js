@@ -62,6 +62,8 @@ async function turnPage(by) {
 on("file", () => {
   filters.reset();
   show(area);
+  show(byId("rows-shown"));
+  byId("pager").hidden = true;
   seekThemes();
   if (held.file?.scoring) list(0);
   else run();
