@@ -70,3 +70,14 @@ def test_a_message_for_the_page_names_controls_and_no_options():
     assert without_options(message, {"--sheet": "Sheet"}) == (
         "It has no sheet '--x'. Set “Sheet” to another."
     )
+
+
+@pytest.mark.parametrize(("output", "mode"), [("out.csv", 0o600), ("private/out.csv", 0o644)])
+def test_an_output_that_leaves_the_inputs_private_folder_is_private(save, output, mode):
+    given, path = save("private/in.csv", "text\nhi\n"), save(output, "")
+    given.chmod(0o644)
+    path.chmod(0o644)
+    given.parent.chmod(0o700)
+    with replacing(path, inputs=[given]) as draft:
+        draft.touch()
+    assert path.stat().st_mode & 0o777 == mode

@@ -48,6 +48,24 @@ def test_an_html_message_is_read_as_it_is_shown(read, texts):
     assert texts(read("a.eml", bytes(message(page, subtype="html")))) == ["So glad & calm\n> Hi"]
 
 
+def test_only_a_line_before_headers_starts_a_message(read, texts):
+    body = "Hello\n\nFrom Monday at 10:30 until 2025 it rang.\nFrom \nAna"
+    assert texts(read("a.mbox", f"From \nSubject: Hi\n\n{body}\n\n" * 2)) == [body] * 2
+
+
+def test_a_body_is_not_displaced_by_a_footer_or_a_file(read, texts):
+    parts = ["html\n\n<p>So glad</p>", 'plain; name="a.log"\n\nLog', "plain\n\nFooter"]
+    inner = "".join(f"--b\nContent-Type: text/{part}\n" for part in parts)
+    raw = f"Subject: Hi\nContent-Type: multipart/mixed; boundary=b\n\n{inner}--b--\n"
+    assert texts(read("a.eml", raw)) == ["So glad\nFooter"]
+
+
+@pytest.mark.parametrize(("more", "wrapped"), [("", "an \nhour"), ("; delsp=yes", "an ho \nur")])
+def test_flowed_lines_are_joined(read, texts, more, wrapped):
+    raw = f"Subject: Hi\nContent-Type: text/plain; format=flowed{more}\n\nOnly {wrapped}\n-- \nAl"
+    assert texts(read("a.eml", raw)) == ["Only an hour\n-- \nAl"]
+
+
 def test_a_message_with_broken_headers_keeps_its_row(read):
     raw = "From: José <\nDate: soon\nSubject: =?nothing?q?Hi?=\n\nUn café"
     assert read("a.eml", raw).read == [["soon", "José <", "Hi", "Un café"]]
@@ -63,6 +81,12 @@ def test_a_message_with_broken_headers_keeps_its_row(read):
         ("{} - ", "03.02.25, 21:10"),
         ("{} - ", "3/2/25 9:10 p. m."),
         ("{} - ", "2025-02-03 21.10"),
+        ("{} - ", "3/2/25, 9:10 in the evening"),
+        ("{} - ", "3.02.25 г., 21:10"),
+        ("{} - ", "2025-02-03, 21 h 10"),
+        ("{} - ", "2025. 2. 3. 오후 9:10"),
+        ("{} - ", "٣\u200f/٢\u200f/٢٠٢٥، ٩:١٠ م"),
+        ("{}: ", "2/3/14, 9:10:05 PM"),
         ("[{}] ", "03/02/2025, 21:10:05"),
         ("\u200e[{}] ", "2/3/25, 9:10:05 pm"),
         ("[{}] ", "21:10, 03/02/2025"),
@@ -85,6 +109,28 @@ def test_a_whatsapp_chat_gives_what_people_wrote(read, form, stamp, ending):
         [stamp, "+44 20 7946 0000", "Super"],
     ]
     assert "Left out: 4" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("Look \u200e<attached: 00000013-PHOTO.jpg>", "Look"),
+        ("Look \u200eimage omitted", "Look"),
+        ("Toll \u200e<Diese Nachricht wurde bearbeitet.>", "Toll"),
+        ("IMG-20250203-WA0001.jpg (archivo adjunto)\nLook", "Look"),
+        ("<Media omitted>\nLook", "Look"),
+        ("bill.pdf • \u200e2 pages \u200edocument omitted", None),
+        ("<sarcasm>", "<sarcasm>"),
+        ("Plan\n04/02/2025 10:00: dentist", "Plan\n04/02/2025 10:00: dentist"),
+    ],
+)
+def test_a_whatsapp_message_loses_its_marks_and_nothing_else(read, texts, written, said):
+    chat = f'[03/02/2025, 21:10:05] Jo "JJ" Ray: {written}\n'
+    assert texts(read("chat.txt", chat)) == [said] * bool(said)
+
+
+def test_a_log_is_no_chat(read):
+    assert read("a.txt", "2025-02-03 10:00 Ana: note: hi\n2025-02-03 10:01 Bo: hi\n").count == 2
 
 
 def test_the_twitter_archive_gives_its_tweets_and_messages(read, texts):
@@ -121,6 +167,7 @@ WRAPPED = {
     "twarc page": [{"includes": QUOTED, "data": TWEETS}],
     "twarc pages": [{"data": [tweet], "includes": QUOTED} for tweet in TWEETS],
     "twarc stream": [{"data": tweet, "includes": QUOTED} for tweet in TWEETS],
+    "long tweets": [{"text": t[:9], "extended_tweet": {"full_text": t}} for t in SAID],
     "label studio": [[{"id": 1, "data": {"text": text}, "annotations": []} for text in SAID]],
     "reddit": [{"data": {"children": [{"kind": "t1", "data": {"body": t}} for t in SAID]}}],
     "service": [{"message": "OK", "results": TWEETS}],
@@ -141,6 +188,14 @@ def test_of_several_lists_a_path_picks_one(read, texts):
     with pytest.raises(DeadpanError, match=r"'train', 'test'.* train\.text"):
         read("a.json", content)
     assert texts(read("a.json", content, text_column="test.text"), "test.text") == SAID[1:]
+
+
+def test_the_path_that_a_refusal_suggests_reads_a_whole_telegram_account(read, texts):
+    chats = {"list": [{"messages": TELEGRAM}]}
+    content = json.dumps({"chats": chats, "left_chats": chats})
+    with pytest.raises(DeadpanError, match=r"such as chats\.list\.text"):
+        read("a.json", content)
+    assert texts(read("a.json", content, text_column="chats.list.text"), "chats.list.text") == SAID
 
 
 def test_a_path_reaches_into_objects_and_lists(read, texts, scored):
@@ -172,6 +227,13 @@ def test_qualtrics_questions_are_no_answers_and_name_their_columns(read, texts):
     assert texts(read("a.csv", f"{QUALTRICS}{IDS}\n{ANSWERS}".replace("\n", "\n\n"))) == SAID
     assert texts(read("a.csv", QUALTRICS + ANSWERS), "Q2") == SAID
     assert texts(read("a.csv", QUALTRICS + ANSWERS), "anything else?") == SAID
+
+
+def test_qualtrics_other_box_is_not_taken_for_the_open_question(read, texts):
+    ids = IDS.replace("QID1", "QID1_4_TEXT")
+    assert texts(read("a.csv", f"{QUALTRICS.replace('Q1', 'Q1_4_TEXT')}{ids}\nx,R_1,Bus,Hi\n")) == [
+        "Hi"
+    ]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "json", "parquet", "xlsx"])

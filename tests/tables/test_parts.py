@@ -30,7 +30,7 @@ def parquet(**columns):
 
 
 PARTS = {
-    "part-10.parquet": parquet(id=["3"], text=["c"]),
+    "PART-10.parquet": parquet(id=["3"], text=["c"]),
     "part-2.csv.gz": gzip.compress(b"Text;ID\nb;2\n"),
     "part-1.jsonl": '{"id": "1", "text": "a"}\n',
     "part-0.csv": "",
@@ -80,7 +80,25 @@ def test_the_archives_of_twitter_and_whatsapp_are_read_as_they_come(read, texts)
     archive = {"data/tweets-part1.js": tweets("b"), "data/tweets.js": tweets("a"), "a.json": "{}"}
     assert texts(read("a.zip", zipped(archive))) == ["a", "b"]
     chat = {"_chat.txt": "[03/02/2025, 21:10:05] Ana: Hi\n", "00001-PHOTO.jpg": b"\xff\xd8\xff"}
+    chat["bill.csv"] = "id,description\n1,Rent\n"
     assert texts(read("a.zip", zipped(chat))) == ["Hi"]
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/a", "metadata/v1.metadata.json"])
+def test_a_table_whose_files_hold_deleted_rows_is_refused(save, opened, log):
+    files = {"part-0.parquet": parquet(text=["old"]), log: "{}"}
+    first, _ = (save(f"table/{name}", content) for name, content in files.items())
+    for path in first.parent, save("a.zip", zipped(files)):
+        with pytest.raises(DeadpanError, match="plain Parquet"):
+            opened(path)
+
+
+@pytest.mark.parametrize("compression", ["none", "gzip", "zstd", "brotli", "lz4"])
+@pytest.mark.parametrize("kind", [pa.large_string(), pa.dictionary(pa.int32(), pa.string())])
+def test_parquet_is_read_however_it_stores_its_texts(read, texts, compression, kind):
+    out = io.BytesIO()
+    pq.write_table(pa.table({"Review": pa.array(["a", None], kind)}), out, compression=compression)
+    assert texts(read("A.ZIP", zipped({"000000_0": out.getvalue()}))) == ["a", None]
 
 
 def test_an_archive_that_cannot_be_read_is_refused_with_its_cause(read):

@@ -199,6 +199,11 @@ def test_finds_the_texts(read, name, content, texts):
         ("a.txt", '"4","ana","Oh joy"\n"0","bo","Fine"\n', "--header-row to 0"),
         ("a.csv", "Lovely, more rain.\nThe bus came.\n", "--header-row"),
         ("a.csv", "The bus came.\nIt was late.\n", "--header-row to 0"),
+        ("a.csv", "Great job\nThanks a lot\n", "--header-row to 0"),
+        ("a.csv", "Is it down again?\nThanks a lot\n", "--header-row to 0"),
+        ("a.txt", '1,The bus came\n2,"Oh, joy"\n', "--header-row to 0"),
+        ("a.csv", "Al,2025-01-01,Fine\nBo,n/a,No comment\nAl,2025-01-02,Bad\n", "--header-row"),
+        ("a.csv", "id,Description,Rating comment\n1,It broke,\n2,It is late,\n", "not obvious"),
         ("a.csv", "Our export\n1,late\n2,early\n", "--header-row"),
         ("a.csv", "Feedback,May\nid,name,said\n1,a,b\n", "--header-row"),
         ("a.json", "[[1, 2]]", "row 1, is neither"),
@@ -217,7 +222,7 @@ def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(read, name, conten
     ("name", "content", "note"),
     [
         ("a.csv", "id,text,n\n1,ok,1\n2,split\nhere,5\n3,ok,1\n", "(2; the first is row 3)"),
-        ("a.csv", "Great job\nThanks a lot\n", "Took 'Great job' as the header"),
+        ("a.csv", "Thanks\nGreat job\n", "Took 'Thanks' as the header"),
         ("a.csv", "id,Tweet text\n1,hi\n", "taken from 'Tweet text'"),
         ("a.txt", "thanks,guys\nwow,nice\n", "set --format to lines"),
     ],
@@ -304,6 +309,12 @@ def test_the_header_row_and_the_column_can_be_given_by_number(read, texts):
             read(name, content, header_row=71)
     with pytest.raises(DeadpanError, match="--header-row"):
         read("a.csv", "bad,Oh joy at last.\ngood,Fine.\n", text_column="2")
+    with pytest.raises(DeadpanError, match="--header-row"):
+        read("a.csv", "good,very nice\nbad,too slow\n", text_column="2")
+    with pytest.raises(DeadpanError, match="--header-row"):
+        read("a.csv", "name,said,,note\nana,Fine,x,y\nbo,Slow,x,y\n", text_column="2")
+    form = read("a.csv", "Sent,What did you make of it?\n2025-02-03,Slow\n", text_column="2")
+    assert texts(form, "2") == ["Slow"]
 
 
 @pytest.mark.parametrize(
@@ -312,6 +323,11 @@ def test_the_header_row_and_the_column_can_be_given_by_number(read, texts):
 def test_the_text_column_is_found_by_its_usual_names_and_never_among_counts(read, name, texts):
     table = read("a.csv", f"tweet_id,comment,{name},review date\n1,12,Oh joy,May\n")
     assert texts(table) == ["Oh joy"]
+
+
+def test_a_scored_table_keeps_the_column_that_was_scored(read, texts):
+    table = read("a.csv", "text,Said,deadpan_sentence\nTitle,Oh joy. More,Oh joy.\nTitle,Hi,\n")
+    assert texts(table) == ["Oh joy. More", "Hi"]
 
 
 def test_the_labels_are_never_taken_for_the_texts(read):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 TEXT_NAMES = ("text", "message", "comment", "review", "tweet", "body")
-_TEXT_WORDS = {*TEXT_NAMES, *(f"{name}s" for name in TEXT_NAMES), "feedback", "content"}
+_TEXT_WORDS = {name + end for name in (*TEXT_NAMES, "feedback", "content") for end in ("", "s")}
 _OTHER_NAMES = ("description", "post", "response", "verbatim", "sentence", "utterance", "headline")
 _SHORT_NAME = re.compile(r"\w+([\s.-]\w+){0,2}\s*")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
@@ -23,9 +23,10 @@ def named(cells: Sequence[object], names: Sequence[str]) -> list[int]:
 
 
 def _ends_in_a_word_for_text(name: str) -> bool:
-    """Such as `reviews`, `Tweet text`, `full_text` or `reviewBody`."""
+    """Such as `reviews`, `Tweet text` or `reviewBody`. Qualtrics' `Q3_4_TEXT` is an "Other" box."""
     words = _WORD.findall(name) if _SHORT_NAME.fullmatch(name) else []
-    return folded(name) in _TEXT_WORDS or (bool(words) and words[-1].lower() in _TEXT_WORDS)
+    last = words[-1] if words and not "".join(words[-2:-1]).isdecimal() else name
+    return folded(name) in _TEXT_WORDS or folded(last) in _TEXT_WORDS
 
 
 TESTS_OF_TEXT_NAMES: tuple[Callable[[str], bool], ...] = (

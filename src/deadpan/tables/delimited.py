@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from deadpan.detection.columns import PREFIX
 from deadpan.errors import DeadpanError
@@ -74,46 +74,46 @@ def _uses_quotes(source: Source, split: Split) -> bool:
     So quotes are text if they do not pair up, if a pair would join lines that are whole rows, or
     if nothing that they enclose needs them.
     """
-    spanned: list[str] = []
     quotes_header = split.separator.join(f'"{name}"' for name in split.header) in source.sample()
     needed = quotes_header
-
-    def lines() -> Iterator[str]:
-        for line in source.lines():
-            spanned.append(line)
-            yield line
-
+    spanned: list[str] = []
     try:
-        for row in csv.reader(lines(), delimiter=split.separator, strict=True):
-            whole = [
-                len(line.split(split.separator)) == split.width for line in spanned if line.strip()
-            ]
-            if len(whole) > 1 and all(whole) and not quotes_header:
+        for row in _records(source.lines(), spanned, delimiter=split.separator):
+            widths = [len(line.split(split.separator)) for line in spanned if line.strip()]
+            if len(widths) > 1 and set(widths) == {split.width} and not quotes_header:
                 return False
             if not needed and '"' in (raw := "".join(spanned)):
                 quoted = (cell for cell in row if '"{}"'.format(cell.replace('"', '""')) in raw)
                 needed = any(map(_NEEDS_QUOTES.search, quoted))
-            spanned.clear()
     except csv.Error:
         return False
     return needed
 
 
+def _records(lines: Iterable[str], spanned: list[str], **dialect: Any) -> Iterator[list[str]]:  # noqa: ANN401
+    """Each row, while `spanned` holds the lines that it is read from."""
+
+    def kept(line: str) -> str:
+        spanned.append(line)
+        return line
+
+    for row in csv.reader(map(kept, lines), strict=True, **dialect):
+        yield row
+        spanned.clear()
+
+
 def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
-    spanned: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for number, line in enumerate(source.lines()):
-            spanned.append(line)
-            yield "\n" if number == 0 and SEPARATOR_LINE.match(line) else line
-
     width = split.width if split.has_columns else 1
-    reader = csv.reader(
-        lines(),
+    spanned: list[str] = []
+    reader = _records(
+        (
+            line if n or not SEPARATOR_LINE.match(line) else "\n"
+            for n, line in enumerate(source.lines())
+        ),
+        spanned,
         delimiter=split.separator if split.has_columns else _NO_SEPARATOR,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=width > 1 and all(name.startswith(" ") for name in split.header[1:]),
-        strict=True,
     )
     number, full_before, short_before = 0, False, False
     try:
@@ -126,7 +126,6 @@ def _grid(source: Source, split: Split, quoted: bool) -> Iterator[Row]:
                 )
             if len(spanned) > 1 and all(_is_numbered_row(line, split) for line in spanned):
                 raise DeadpanError(f"{source.name}, row {number:,}, {_STRAY_QUOTE}.")
-            spanned.clear()
             full_before |= len(row) >= width
             short_before |= short
             yield row

@@ -63,10 +63,14 @@ def restrict(path: Path, inputs: Inputs) -> None:
         if given == "-" or not Path(given).exists():
             closed |= stat.S_IRWXG | stat.S_IRWXO
             continue
-        status = Path(given).stat()
-        if not status.st_mode & stat.S_IROTH:
-            closed |= stat.S_IRWXO
-            if not status.st_mode & stat.S_IRGRP or status.st_gid != path.stat().st_gid:
-                closed |= stat.S_IRWXG
+        # A private folder guards an input too, and an output only if that is also inside it.
+        folders = set(Path(given).resolve().parents) - set(path.resolve().parents)
+        needs = {Path(given): stat.S_IROTH} | dict.fromkeys(folders, stat.S_IXOTH)
+        for guard, right in needs.items():
+            status = guard.stat()
+            if not status.st_mode & right:
+                closed |= stat.S_IRWXO
+                if not status.st_mode & (right << 3) or status.st_gid != path.stat().st_gid:
+                    closed |= stat.S_IRWXG
     with suppress(PermissionError):  # a disk that keeps no permissions, such as a memory stick
         path.chmod(stat.S_IMODE(path.stat().st_mode) & ~closed)

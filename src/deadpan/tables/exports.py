@@ -6,7 +6,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from deadpan.tables.columns import is_text_name
+from deadpan.tables.columns import is_text_name, value_at
 
 TWITTER_ARCHIVE = re.compile(r"\s*window\.YTD\.[\w.]+\s*=\s*(?=\[)", re.IGNORECASE)
 
@@ -32,14 +32,16 @@ def inner_list(values: Iterable[object], text_column: str | None) -> str | None:
 
 
 def messages(objects: Iterable[dict[str, Any]], inner: str | None) -> Iterator[dict[str, Any]]:
-    """The objects, or those in each one's list `inner`, with Telegram's styled texts joined up."""
+    """The objects, or those in each one's list `inner`, each with its whole text."""
     for outer in objects:
         items = (outer.get(inner) or []) if inner else outer
         for item in items if isinstance(items, list) else [items]:
             fields = item if isinstance(item, dict) else {"text": item}
             if isinstance(fields.get("text"), list) and {"type", "date"} <= fields.keys():
                 pieces = (p.get("text", "") if isinstance(p, dict) else p for p in fields["text"])
-                fields["text"] = "".join(map(str, pieces))
+                fields["text"] = "".join(map(str, pieces))  # Telegram's runs of one style
+            if whole := value_at(fields.get("extended_tweet"), ["full_text"]):
+                fields["text"] = whole  # Twitter's streams cut `text` at 140 characters
             yield fields
 
 

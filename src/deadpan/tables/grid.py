@@ -5,11 +5,9 @@ from itertools import islice
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.cells import cell_text
-from deadpan.tables.header import header_index, names_text, words
+from deadpan.tables.header import header_index, may_be_a_text, names_text, words
 from deadpan.tables.surveys import Header, survey_header, survey_start
 from deadpan.tables.table import ROWS_SAMPLED, RichRow, Row, Table
-
-_WORDS_IN_A_LONG_NAME = 5
 
 
 class NoHeaderError(DeadpanError):
@@ -72,7 +70,7 @@ def _header(
     if header_row and not (top and extent(top[0])):
         raise NoHeaderError(f"Row {header_row:,} of {name} is empty. Set --header-row to another.")
     index = 0 if header_row else find_header(top, text_column)
-    if index is None or not (header_row or _could_name(top[index], text_column)):
+    if index is None or (not header_row and may_be_a_text(top[index:], text_column)):
         raise NoHeaderError(
             f"It is not clear which row of {name} names its columns; it starts with "
             f"{_shown(top[0])}. Set --header-row to that row's number. If there is none, set "
@@ -90,18 +88,6 @@ def _header(
             f"Took {_shown(top[index])} as the header. If {name} has none, set --header-row to 0."
         )
     return start, Header(list(map(cell_text, top[index])), {}, 1), notes
-
-
-def _could_name(row: Row, text_column: str | None) -> bool:
-    """Where no name picks the column, a sentence in it is a first text, which must not be lost."""
-    cells = words(row)
-    if text_column and text_column.isdecimal():
-        cells = words(row[int(text_column) - 1 :][:1])
-    elif text_column:
-        return True
-    if len(cells) != 1 or cells[0].endswith("?"):
-        return True
-    return len(cells[0].split()) <= (1 if cells[0].endswith((".", "!")) else _WORDS_IN_A_LONG_NAME)
 
 
 def _shown(row: Row) -> str:

@@ -1,11 +1,12 @@
 """Which row of a grid names its columns.
 
 The header is the fullest of the first rows that hold only names, and the first of equals. If a row
-above it is as full, and so may be data, it must also name the text column.
+above it is more than a one-cell title, and so may be data, it must also name the text column.
 """
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from deadpan.tables.cells import cell_text
 from deadpan.tables.columns import TEXT_NAMES, is_text_name, named
@@ -13,6 +14,7 @@ from deadpan.tables.table import Row
 
 _MOST_CAPTIONS = 6
 _WORDS_IN_A_NAME = 3
+_ONE_WORD = re.compile(r"[\w.-]*\w")
 _NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d\s:.,/TZ+-]*")
 
 
@@ -30,12 +32,32 @@ def header_index(rows: Sequence[Row], text_column: str | None) -> int | None:
     # Data can spell a name by chance, so an equal must be set apart, or be the user's choice.
     apart = [i for i in equals[:1] if not words(rows[i - 1]) or (most == 1 and i == filled[1])]
     for index in first, *(equals if text_column else apart):
-        if names_text(rows[index], text_column) and as_full_above <= _MOST_CAPTIONS:
+        # Right under what may be data, "No comment" is more of it.
+        under_data = as_full_above and words(rows[index - 1]) and not text_column
+        cells = [c for c in words(rows[index]) if " " not in c] if under_data else rows[index]
+        if names_text(cells, text_column) and as_full_above <= _MOST_CAPTIONS:
             return index
-    return None if as_full_above else first
+    only_titles_above = all(len(words(row)) <= 1 for row in rows[:first])
+    return first if only_titles_above and not as_full_above else None
 
 
-def words(row: Row) -> list[str]:
+def may_be_a_text(rows: Sequence[Row], text_column: str | None) -> bool:
+    """Whether the first row may be data, where only its place picks the column of texts.
+
+    It is a header if that cell is one word or a usual name, or if it stands over numbers or dates.
+    """
+    header, *body = rows
+    if text_column and text_column.isdecimal():
+        cells = words(header[int(text_column) - 1 :][:1])
+    else:
+        cells = [] if text_column else words(header)
+    if len(cells) != 1 or _ONE_WORD.fullmatch(cells[0]) or is_text_name(cells[0]):
+        return False
+    below = (words(column) for column in zip_longest(*body) if len(header) > 1)
+    return not any(column and all(map(_NUMBER_OR_DATE.match, column)) for column in below)
+
+
+def words(row: Sequence[object]) -> list[str]:
     """The cells that hold something, as text."""
     return [text for cell in row if (text := cell_text(cell).strip())]
 

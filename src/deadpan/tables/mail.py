@@ -9,16 +9,19 @@ from email.header import Header, decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from html.parser import HTMLParser
+from itertools import chain, pairwise
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.encoding import detect_encoding
 from deadpan.tables.source import Source
 from deadpan.tables.table import Row, Table
 
-_FROM_LINE = re.compile(rb"From ((-|\S+@\S+)?\s*$|\S+ (?=.* \d+:\d\d).*\b\d{4}\b)", re.IGNORECASE)
+_FROM_LINE = re.compile(rb"From (\S*\s*$|.* \d+:\d\d)", re.IGNORECASE)
+_HEADER_LINE = re.compile(rb"[\w-]+:")
 _ESCAPED_FROM = re.compile(rb">+From ")
 _HEADERS = re.compile(r"\s*(From .*\n)?([\w-]+:.*\n([ \t]+\S.*\n)*)+", re.IGNORECASE)
 _USUAL_HEADER = re.compile(r"^(from|to|date|subject|received|message-id):", re.I | re.MULTILINE)
+_SOFT_BREAK = re.compile(r"(?<!\n--) \n(?![>\n]) ?")  # where the sender wrapped a line: RFC 3676
 _BLOCKS = {"p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "blockquote"}
 
 
@@ -51,8 +54,8 @@ def _messages(source: Source) -> Iterator[bytes]:
     """`mailbox` reads only a named file, and splits wherever a line of a body starts with From."""
     lines: list[bytes] = []
     is_mbox = False
-    for line in _byte_lines(source):
-        if (is_mbox or not lines) and _FROM_LINE.match(line):
+    for line, following in pairwise(chain(_byte_lines(source), [b""])):
+        if (is_mbox or not lines) and _FROM_LINE.match(line) and _HEADER_LINE.match(following):
             yield from [b"".join(lines)] * bool(lines)
             lines, is_mbox = [b"From " + line[5:]], True
         elif lines or line.strip():
@@ -89,30 +92,29 @@ def _header(value: str | Header | None) -> str:
     return " ".join(str(value).split())
 
 
-def _body(message: Message) -> str:
-    parts = list(_text_parts(message))
-    for kind in "plain", "html":
-        texts = []
-        for part in (part for part in parts if part.get_content_subtype() == kind):
-            payload = part.get_payload(decode=True)
-            assert isinstance(payload, bytes)
-            text = re.sub(r"\r\n?", "\n", _decoded(payload, part.get_content_charset()))
-            texts.append(_PageText.of(text) if kind == "html" else text)
-        if body := "\n".join(texts).strip():
-            return body
-    return ""
-
-
-def _text_parts(part: Message) -> Iterator[Message]:
+def _body(part: Message) -> str:
     """Attachments are left out, and so are messages that are forwarded as attachments."""
     if part.get_content_disposition() == "attachment":
-        return
-    if part.get_content_maintype() == "text":
-        yield part
-    elif part.get_content_maintype() == "multipart" and part.is_multipart():
-        for inner in part.get_payload():
-            assert isinstance(inner, Message)
-            yield from _text_parts(inner)
+        return ""
+    if part.get_content_maintype() == "multipart" and part.is_multipart():
+        inner = [
+            each
+            for each in part.get_payload()
+            if isinstance(each, Message) and not each.get_filename()
+        ]
+        texts = list(filter(None, map(_body, inner)))
+        # Alternatives say the same, and the plainest comes first.
+        return "\n".join(texts[:1] if part.get_content_subtype() == "alternative" else texts)
+    if part.get_content_type() not in ("text/plain", "text/html"):
+        return ""
+    payload = part.get_payload(decode=True)
+    assert isinstance(payload, bytes)
+    text = re.sub(r"\r\n?", "\n", _decoded(payload, part.get_content_charset()))
+    if part.get_content_subtype() == "html":
+        return _PageText.of(text)
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _SOFT_BREAK.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
+    return text.strip()
 
 
 def _decoded(data: bytes, charset: str | None) -> str:

@@ -17,9 +17,11 @@ from deadpan.tables.formats import ZIP, is_document_package, suffix_of, zip_memb
 from deadpan.tables.source import Source
 
 _TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".mbox", ".eml"}
-_TWEETS = re.compile(r"tweets?(-part\d+)?\.js")
-# Such as _SUCCESS, .DS_Store, Excel's locks, and the saved work of a job.
-_NOT_DATA = re.compile(r"[._](?!chat\.txt$)|~\$|.*\.deadpan$")
+# What matters in an export of Twitter or WhatsApp, whatever else was sent along with it.
+_EXPORTED = re.compile(r"tweets?(-part\d+)?\.js|_chat\.txt|.*WhatsApp.*\.txt")
+# Such as _SUCCESS, .DS_Store, Excel's locks, Apple Mail's index, and the saved work of a job.
+_NOT_DATA = re.compile(r"[._](?!chat\.txt$)|~\$|table_of_contents$|.*\.deadpan$")
+_TABLE_LOG = re.compile(r"_delta_log|\.hoodie|.*\d.*\.metadata\.json")
 _NAMES_LISTED = 5
 
 
@@ -115,12 +117,17 @@ class Parts:
         self.found.append(Part(source, partitions))
 
     def _chosen(self, name: str, paths: Sequence[PurePath]) -> list[PurePath]:
-        """The tweets of a Twitter archive; or else the tables; or else the plain text files."""
+        """An export's tweets or chats; or else the tables; or else the plain text files."""
+        if any(_TABLE_LOG.fullmatch(part) for path in paths for part in path.parts):
+            raise DeadpanError(
+                f"{name} is a Delta, Hudi or Iceberg table, whose files also hold rows that were "
+                "since changed or deleted. Export it as plain Parquet."
+            )
         paths = sorted(
             (path for path in paths if not any(map(_NOT_DATA.match, path.parts))), key=_numbered
         )
         chosen = (
-            [path for path in paths if _TWEETS.fullmatch(path.name)]
+            [path for path in paths if _EXPORTED.fullmatch(path.name)]
             or [path for path in paths if suffix_of(path.name) in _TABLES]
             or [path for path in paths if suffix_of(path.name) in (".txt", "")]
         )
@@ -168,13 +175,14 @@ def _files_in(folder: Path) -> Iterator[PurePath]:
         raise error
 
     for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        names += filter(_TABLE_LOG.fullmatch, folders)
         folders[:] = [name for name in folders if not _NOT_DATA.match(name)]
         yield from (PurePath(parent, name).relative_to(folder) for name in names)
 
 
 def _numbered(path: PurePath) -> list[str]:
     """Puts part-2 before part-10, and tweets.js before tweets-part1.js."""
-    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.as_posix())
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.as_posix().casefold())
     return [*padded.split("."), path.as_posix()]
 
 

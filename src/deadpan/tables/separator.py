@@ -37,7 +37,7 @@ class Split(NamedTuple):
         """Whether a file that might as well be plain lines clearly has columns."""
         if not self.has_columns or self.names_text:
             return self.has_columns and self.regularity > 0.5
-        wordy = self.separator == "," and self.width == 2 and " " in "".join(self.header)
+        wordy = self.separator == "," and self.width == 2 and " " in self.header[0]
         return self.regularity == 1 and not (wordy or is_prose(self.header))
 
 

@@ -10,7 +10,7 @@ from deadpan.tables.header import words
 from deadpan.tables.table import Row
 
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId""", re.IGNORECASE)
-_FREE_TEXT = re.compile(r"QID\w+_TEXT", re.IGNORECASE)
+_FREE_TEXT = re.compile(r"QID\d+_TEXT", re.IGNORECASE)
 _LONGEST_TITLE = 10
 _OPEN_ENDED = "open-ended response"
 

@@ -8,10 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from deadpan.detection.columns import PREFIX
 from deadpan.errors import DeadpanError
 from deadpan.tables.columns import (
     TESTS_OF_TEXT_NAMES,
     folded,
+    is_text_name,
     named,
     paths_to_strings,
     value_at,
@@ -123,18 +125,23 @@ class Table:
     def text_column(self, name: str | None = None, *, besides: Collection[int] = ()) -> int:
         """The index of the column `name`, or of the one that obviously holds the texts.
 
-        The columns `besides`, such as one of labels, are never taken for that.
+        The columns `besides`, such as one of labels, are never taken for that, nor are results.
         """
+        own = [
+            index
+            for index, column in enumerate(self.columns)
+            if index not in besides and not column.startswith(PREFIX)
+        ]
         if name is not None:
             index = self.find_column(name, option="--text-column")
-        elif len(besides) == len(self.columns):
+        elif not own:
             raise DeadpanError(
                 f"{self.name} has no text column, only {self._listed()}. Add one with the texts."
             )
-        elif len(self.columns) == 1 and not self._paths():
-            index = 0
+        elif len(own) == 1 and (self._is_scored or not besides) and not self._paths():
+            index = own[0]
         else:
-            index = self._only(self._likely_texts(besides), None, "--text-column")
+            index = self._only(self._likely_texts(own), None, "--text-column")
         if part := self.lacking.get(self.columns[index]):
             raise DeadpanError(
                 f"{part} has no column {self.columns[index]!r}, which holds the other files' "
@@ -159,8 +166,12 @@ class Table:
     def _otherwise_called(self, name: str) -> list[int]:
         if name.isdecimal():
             return [int(name) - 1] * (1 <= int(name) <= len(self.columns))
-        name = self.aliases.get(folded(name), name).removeprefix(f"{self.wrapper}.")
-        return named(self.columns, [name]) or self._add_path(name)
+        name = self.aliases.get(folded(name), name)
+        found = named(self.columns, [name]) or self._add_path(name)
+        first, _, rest = name.partition(".")
+        if not found and rest and first in self.wrapper.split("."):
+            return self._otherwise_called(rest)
+        return found
 
     def _add_path(self, name: str) -> list[int]:
         first, *path = re.sub(r"\[(\d+)\]", r".\1", name).split(".")
@@ -180,14 +191,39 @@ class Table:
         self.first_rows = self.first_rows and list(map(widened, self.first_rows))
         return [len(self.columns) - 1]
 
-    def _likely_texts(self, besides: Collection[int]) -> list[int]:
-        if exact := [i for i in named(self.columns, ["text"]) if i not in besides]:
+    @property
+    def _is_scored(self) -> bool:
+        return any(column.startswith(PREFIX) for column in self.columns)
+
+    def _scored_before(self, own: list[int]) -> list[int]:
+        """The columns that hold the most of earlier results' passages, if that is over half."""
+        if not (places := named(self.columns, [PREFIX + "sentence"])):
+            return []
+        rows = self.rows() if self.first_rows is None else self.first_rows
+        sample = list(islice((row for row in rows if row[places[0]]), ROWS_SAMPLED))
+        held = {
+            index: sum(isinstance(r[index], str) and str(r[places[0]]) in r[index] for r in sample)
+            for index in own
+        }
+        return [index for index in own if held[index] == max(held.values()) > len(sample) / 2]
+
+    def _likely_texts(self, own: list[int]) -> list[int]:
+        own = (scored := self._scored_before(own)) or own
+        if len(scored) == 1:
+            return scored
+        if exact := [index for index in named(self.columns, ["text"]) if index in own]:
             return exact
         sample = self._sample()
+        filled = {
+            index: _texts_among([row[index] for row in sample])
+            for index, name in enumerate(self.columns)
+            if is_text_name(name) and index in own
+        }
+        counts = {index: count for index, count in filled.items() if count is not None}
         for test in TESTS_OF_TEXT_NAMES:
-            found = [i for i, name in enumerate(self.columns) if test(name) and i not in besides]
-            if found := [i for i in found if _could_be_texts([row[i] for row in sample])]:
-                return found
+            if found := [index for index in counts if test(self.columns[index])]:
+                # A likelier name does not settle it if its column is nearly empty.
+                return found + [i for i in counts if counts[i] > 2 * counts[found[0]]]
         for test in TESTS_OF_TEXT_NAMES:
             if paths := [path for path in self._paths() if test(path.rpartition(".")[2])]:
                 return self._otherwise_called(paths[0]) if len(paths) == 1 else []
@@ -230,7 +266,7 @@ class Table:
         return listed + f" and {more:,} more" * (more > 0)
 
 
-def _could_be_texts(cells: list[object]) -> bool:
-    """Not so a count of comments, or a whole tweet as an object."""
-    filled = [cell for cell in cells if cell is not None and cell != ""]
-    return not filled or any(isinstance(cell, str) and _LETTER.search(cell) for cell in filled)
+def _texts_among(cells: list[object]) -> int | None:
+    """How many are texts. None if they are all something else, such as counts of comments."""
+    texts = sum(isinstance(cell, str) and bool(_LETTER.search(cell)) for cell in cells)
+    return texts if texts or all(cell in (None, "") for cell in cells) else None
