@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deadpan.analysis.report.breakdown import Breakdown
+from deadpan.analysis.report.dates import written_date
 from deadpan.analysis.shares import Share, trend
 
 MARCH = [str(date(2025, 3, 1) + timedelta(n)) for n in range(20)]
@@ -103,3 +104,20 @@ def test_noise_is_seldom_a_trend_and_growth_is():
     assert trends([0.02] * 12).count("no clear change") >= 292
     assert trends(np.linspace(0.01, 0.06, 12)).count("rising") >= 290
     assert trends(np.linspace(0.06, 0.01, 12)).count("falling") >= 290
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("13.02.25", "13.02.25, 21:10", "13.2.2025 klo 21.10", "13/02/2025 à 21:10"),
+        *("13. 2. 2025 21:10:05", "21:10, 13/02/2025", "13/2/25, 9:10 in the evening"),
+        *("2025. 2. 13. 오후 9:10", "2025-02-13, 21 h 10", "2025-02-13T09:00:00Z[UTC]"),
+    ],
+)
+def test_dates_are_read_as_phones_and_spreadsheets_write_them(cell):
+    assert written_date(cell).day_first == date(2025, 2, 13)
+
+
+@pytest.mark.parametrize("cell", ["1.2.10", "10.2.11", "10.1.12.1", "12-3-456"])
+def test_a_version_or_a_code_is_no_date(cell):
+    assert written_date(cell) is None

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from deadpan import Detector
+from deadpan.analysis.excerpts import Excerpt
 from deadpan.analysis.report import breakdown, tally
-from deadpan.analysis.report.excerpts import Excerpt
 from deadpan.analysis.report.writer import Report
 from deadpan.tables.table import Table
 from tests.analysis.commands import deadpan, flat, write_scored

@@ -150,3 +150,18 @@ def test_wrong_calls_change_no_file():
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
     with FileLock(".labels.csv.lock"):
         assert "Another review" in deadpan(REVIEW, 2, keys="y\n")
+
+
+def test_the_column_that_was_scored_is_shown_with_its_context_and_both_are_kept():
+    rows = [
+        ("Title", f"Said {n}. More", f"Asked {n}", flat(0.5, sentence=f"Said {n}."))
+        for n in range(9)
+    ]
+    write_scored("scored.csv", ["text", "said", "context"], rows)
+    assert "add --context-column context" in deadpan(REVIEW, keys="q\n")
+    printed = deadpan(f"{REVIEW} --context-column context", keys="y\nq\n")
+    [label] = read_labels("labels.csv")
+    assert (label.text, label.context) == rows[label.row - 1][1:3]
+    assert f"In answer to: {label.context}\n{label.text}" in printed
+    assert "--context-column as when" in deadpan(REVIEW, 2, keys="n\n")
+    assert "1 sarcastic, 1 sincere" in deadpan(f"{REVIEW} --context-column 3", keys="n\n")

@@ -147,3 +147,19 @@ def test_too_few_labels_write_nothing(rows, words):
     write(rows)
     assert words in deadpan(TRAIN, 2)
     assert not Path("model").exists()
+
+
+@pytest.mark.parametrize("review", [False, True])
+def test_a_refit_reads_each_text_with_its_context_as_detect_does(review):
+    contexts = [f"Your {thing} was cancelled, sorry." for thing in THINGS] + [""] * len(THINGS)
+    lines = ["text,label,context" + ",row,probability,band,band_rows,file_rows" * review]
+    for row, ((text, y), context) in enumerate(zip(ROWS, contexts, strict=True), 1):
+        lines.append(f'"{text}",{y},"{context}"' + f",{row},0.1,1,20,20" * review)
+    Path("in.csv").write_text("\n".join(lines))
+    texts, labels = zip(*ROWS, strict=True)
+    verdicts = (Detector.load("fast").detect_many(texts, context=c) for c in (contexts, None))
+    beside, alone = (
+        average_precision_score(labels, [v.probability for v in vs]) for vs in verdicts
+    )
+    assert abs(beside - alone) > 0.002
+    assert f"was {beside:.3f} for the old" in deadpan(TRAIN + " --context-column 3" * (not review))

@@ -1,10 +1,10 @@
 """A review's answers, and the CSV file that keeps them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from deadpan.analysis.scored import probability_in
+from deadpan.analysis.scored import CONTEXT, probability_in
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.labels import label_of
 from deadpan.tables.cells import cell_text
@@ -26,6 +26,7 @@ class Label(NamedTuple):
         probability: the model's, when the row was drawn.
         band: the band of probability that it was drawn from, which held `band_rows` of the
             table's `file_rows` scored rows.
+        context: the message that the text answers, if that was shown with it.
     """
 
     row: int
@@ -35,20 +36,24 @@ class Label(NamedTuple):
     band: int
     band_rows: int
     file_rows: int
+    context: str = ""
 
 
-def write_labels(path: Path, labels: Iterable[Label], inputs: Inputs = ()) -> None:
+def write_labels(path: Path, labels: Sequence[Label], inputs: Inputs = ()) -> None:
     """Replace the file. Whenever the program is killed, it holds the old labels or the new.
 
     It is no more readable to others than the `inputs` that its texts come from.
     """
     words = {True: "yes", False: "no", None: SKIP}
-    rows = ([label.row, label.text, words[label.sarcastic], *label[3:]] for label in labels)
+    columns = COLUMNS + [CONTEXT] * any(label.context for label in labels)
+    rows = (
+        [each.row, each.text, words[each.sarcastic], *each[3 : len(columns)]] for each in labels
+    )
     with (
         replacing(path, inputs=inputs) as draft,
         draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
     ):
-        write_delimited(file, [COLUMNS, *rows], ",", verbatim=False)
+        write_delimited(file, [columns, *rows], ",", verbatim=False)
 
 
 def read_labels(path: Path | str) -> list[Label]:
@@ -70,6 +75,7 @@ def labels_in(table: Table) -> list[Label]:
             "Make them with: deadpan review -i scored.csv -o labels.csv"
         )
     places = [named(table.columns, [column])[0] for column in COLUMNS]
+    places += named(table.columns, [CONTEXT])[:1]
     rows = ([cell_text(row[place]) for place in places] for row in table.rows())
     return [
         _label(cells, f"Row {number:,} of {table.name}")
@@ -78,13 +84,19 @@ def labels_in(table: Table) -> list[Label]:
     ]
 
 
-def require_texts(labels: Iterable[Label], texts: Mapping[int, str]) -> None:
-    """Refuse labels that were not given for these texts, which are keyed by their rows."""
+def require_texts(labels: Iterable[Label], shown: Mapping[int, tuple[str, str]]) -> None:
+    """Refuse labels that were not given for these texts and contexts, which are keyed by row."""
     for label in labels:
-        if label.row not in texts or same_text(texts[label.row]) != same_text(label.text):
+        text, context = shown[label.row]
+        if same_text(text) != same_text(label.text):
             raise DeadpanError(
                 f"The label for row {label.row:,} was given for another text. Use the file that "
                 "was reviewed, with its rows in the same order, or start a new review."
+            )
+        if same_text(context) != same_text(label.context):
+            raise DeadpanError(
+                f"The label for row {label.row:,} was given with another context. Use "
+                "--context-column as when the review began, or start a new one."
             )
 
 
@@ -94,7 +106,7 @@ def same_text(text: str) -> str:
 
 
 def _label(cells: list[str], where: str) -> Label:
-    row, text, answer, probability, *counts = cells
+    row, text, answer, probability, *counts = cells[: len(COLUMNS)]
     label = label_of(answer)
     if label is None and answer.strip().lower() not in (SKIP, ""):
         raise DeadpanError(f"{where} has the label {answer[:40]!r}. Use yes, no or {SKIP}.")
@@ -104,4 +116,6 @@ def _label(cells: list[str], where: str) -> Label:
         raise DeadpanError(f"{where} is damaged. Change only the column label.") from error
     sarcastic = None if label is None else bool(label)
     chance = probability_in(probability, where)
-    return Label(number, text, sarcastic, chance, band, band_rows, file_rows)
+    return Label(
+        number, text, sarcastic, chance, band, band_rows, file_rows, *cells[len(COLUMNS) :]
+    )

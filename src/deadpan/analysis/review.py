@@ -51,11 +51,11 @@ class Review:
         unasked = (int(row) for row in self._order if row not in self._labels)
         return list(islice(unasked, max(0, count)))
 
-    def answer(self, row: int, text: str, sarcastic: bool | None) -> None:
+    def answer(self, row: int, text: str, sarcastic: bool | None, context: str = "") -> None:
         """Record an answer, or None for a skip."""
         if not self._has(row):
             raise DeadpanError(f"There is no scored row {row}. Answer for an upcoming one.")
-        self._labels[row] = self._label(row, text, sarcastic)
+        self._labels[row] = self._label(row, text, sarcastic)._replace(context=context)
 
     def undo(self) -> Label | None:
         """Take back the last answer, if there is one."""
@@ -69,7 +69,7 @@ class Review:
         return Label(row, text, sarcastic, probability, band, int(self._sizes[band]), self.scored)
 
     def _drawn_here(self, label: Label) -> bool:
-        return self._has(label.row) and label == self._label(label.row, label.text, label.sarcastic)
+        return self._has(label.row) and label._replace(context="") == self._label(*label[:3])
 
 
 def _bands_of(probabilities: NDArray[np.float64]) -> NDArray[np.int64]:

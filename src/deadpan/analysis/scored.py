@@ -1,6 +1,6 @@
 """A table that `detect` wrote, read back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from deadpan.detection.columns import PREFIX, VERDICT_COLUMNS
@@ -10,16 +10,17 @@ from deadpan.tables.cells import cell_text
 from deadpan.tables.table import Row, Table, named
 
 VERDICT, PROBABILITY = PREFIX + "sarcastic", PREFIX + "probability"
+CONTEXT = "context"
 _MISSING = ("", "nan", "na")  # the last two as pandas and R write it
 
 
-def text_column_of(table: Table, name: str | None, besides: Sequence[int] = ()) -> int:
-    """The column that was scored, which is none of the results."""
-    results = [index for index, column in enumerate(table.columns) if column.startswith(PREFIX)]
-    own = set(range(len(table.columns))) - {*results, *besides}
-    if name is None and len(own) == 1:
-        return own.pop()
-    return table.text_column(name, besides=[*besides, *results])
+def context_column_of(table: Table, name: str | None, report: Callable[[str], None]) -> int | None:
+    """A scored table does not say whether its contexts were read, so the user must."""
+    if name is not None:
+        return table.find_column(name, option="--context-column")
+    if named(table.columns, [CONTEXT]):
+        report("If you score with the column 'context', add --context-column context.")
+    return None
 
 
 def scored_rows(table: Table) -> Iterator[tuple[Row, dict[str, Any]]]:

@@ -47,14 +47,7 @@ def detect(
     input: options.Inputs = None,
     output: options.Output = None,
     text_column: options.TextColumn = None,
-    context_column: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="The column that holds the message that each text answers.",
-            rich_help_panel=options.FILES,
-        ),
-    ] = None,
+    context_column: options.ContextColumn = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,

@@ -44,6 +44,14 @@ TextColumn = Annotated[
         rich_help_panel=FILES,
     ),
 ]
+ContextColumn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The column that holds the message that each text answers.",
+        rich_help_panel=FILES,
+    ),
+]
 Format = Annotated[
     str | None,
     typer.Option(

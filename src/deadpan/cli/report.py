@@ -90,7 +90,7 @@ def report(
 ) -> None:
     """Sum up a scored file in one HTML page: how much sarcasm, about what, and is it growing."""
     from deadpan.analysis.labels import read_labels
-    from deadpan.analysis.scored import scored_rows, text_column_of
+    from deadpan.analysis.scored import scored_rows
     from deadpan.tables.reading import open_table
 
     answers = read_labels(labels) if labels else []
@@ -98,7 +98,7 @@ def report(
         raise DeadpanError(f"{labels} holds no labels. Go on with the review first.")
     page = ReportFile(
         output,
-        input,
+        [*input, *([labels] if labels else [])],
         force=force,
         by=by or (),
         labels=answers,
@@ -114,7 +114,7 @@ def report(
         header_row=header_row,
     ) as table:
         say(*table.notes)
-        count = page.watch(table, text_column_of(table, text_column))
+        count = page.watch(table, table.text_column(text_column))
         with progress(table.count, 0, wanted=True) as advance:
             for row, flat in scored_rows(table):
                 count(row, flat)

@@ -41,6 +41,7 @@ def review(
         ),
     ] = None,
     text_column: options.TextColumn = None,
+    context_column: options.ContextColumn = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -49,7 +50,7 @@ def review(
     """Label a sample of a scored file, and learn how much sarcasm it really holds."""
     from deadpan.analysis.labels import read_labels, require_texts
     from deadpan.analysis.review import Review
-    from deadpan.analysis.scored import scored_rows, text_column_of
+    from deadpan.analysis.scored import context_column_of, scored_rows
     from deadpan.tables.cells import cell_text
     from deadpan.tables.reading import open_table
 
@@ -65,7 +66,8 @@ def review(
     )
     with reading as table, _held(output, input):
         say(*table.notes)
-        column = text_column_of(table, text_column)
+        column = table.text_column(text_column)
+        context = context_column_of(table, context_column, say)
         probabilities, flagged = [], []
         for _, flat in scored_rows(table):
             probabilities.append(flat["probability"])
@@ -75,7 +77,11 @@ def review(
             raise DeadpanError(f"{table.name} has no scored row. Check its errors.")
         wanted = {label.row for label in sample.labels}
         wanted.update(sample.upcoming(rows - len(wanted)))
-        texts = {n: cell_text(row[column]) for n, row in enumerate(table.rows(), 1) if n in wanted}
+        texts = {
+            number: (cell_text(row[column]), "" if context is None else cell_text(row[context]))
+            for number, row in enumerate(table.rows(), 1)
+            if number in wanted
+        }
         require_texts(sample.labels, texts)
         _ask(sample, texts, output, input)
     _print_figures(sample.labels, flagged, threshold or ())
@@ -89,6 +95,7 @@ def _held(path: Path, input: str) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     from deadpan.analysis.labels import COLUMNS, is_review
+    from deadpan.analysis.scored import CONTEXT
     from deadpan.tables.destination import check_destination
     from deadpan.tables.reading import open_table
 
@@ -97,7 +104,7 @@ def _held(path: Path, input: str) -> Iterator[None]:
     check_destination(path, force=True, inputs=[input])
     if path.exists():
         with open_table(path) as table:
-            if not is_review(table) or len(table.columns) > len(COLUMNS):
+            if not is_review(table) or len(set(table.columns) - {CONTEXT}) > len(COLUMNS):
                 raise DeadpanError(f"{path} holds more than a review's labels. Choose another -o.")
     target = path.resolve()
     lock = FileLock(target.with_name(f".{target.name}.lock"), blocking=False)
@@ -112,14 +119,17 @@ def _held(path: Path, input: str) -> Iterator[None]:
         Path(lock.lock_file).unlink(missing_ok=True)
 
 
-def _ask(sample: "Review", texts: Mapping[int, str], output: Path, input: str) -> None:
+def _ask(sample: "Review", texts: Mapping[int, tuple[str, str]], output: Path, input: str) -> None:
     """Ask until every text has an answer. Each is on the disk before the next is shown."""
     from deadpan.analysis.labels import write_labels
 
     while (done := len(sample.labels)) < len(texts):
         [row] = sample.upcoming(1)
         typer.secho(f"\n{done + 1} of {len(texts)}", dim=True)
-        typer.secho(harmless(texts[row]), bold=True)
+        text, context = texts[row]
+        if context:
+            typer.echo(f"In answer to: {harmless(context)}")
+        typer.secho(harmless(text), bold=True)
         key = _key()
         if key == "q":
             say("Stopped. The same command goes on from here.")
@@ -127,7 +137,7 @@ def _ask(sample: "Review", texts: Mapping[int, str], output: Path, input: str) -
         if key == "u":
             sample.undo()
         else:
-            sample.answer(row, texts[row], _ANSWERS[key])
+            sample.answer(row, text, _ANSWERS[key], context)
         write_labels(output, sample.labels, [input])
 
 

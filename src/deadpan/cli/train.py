@@ -99,6 +99,7 @@ def train(
     label_column: Annotated[
         str | None, option("NAME", "The column that holds the labels.", "Files")
     ] = None,
+    context_column: options.ContextColumn = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -112,10 +113,12 @@ def train(
         raise DeadpanError("--dataset has its own dev split and columns. Leave out file options.")
     design = architecture, encoder, vectors, commonsense, no_result, no_reaction, no_masking, layers
     if input and not any((full, dev, epochs, patience, *design)):
-        name, rows = _read(input, text_column, label_column, reading)
+        name, rows = _read(input, text_column, label_column, reading, context_column)
         _refit(rows, name, output, base or "default", seed, force)
         restrict(output, input)
         return
+    if context_column:
+        raise DeadpanError("Only a refit reads contexts. Leave out --context-column.")
     require_extra("train", *TRAINING_MODULES)
     from deadpan.evaluation.datasets import load_dataset
     from deadpan.training.examples import split
@@ -169,13 +172,17 @@ def _refit(
 
 
 def _read(
-    paths: list[str], text_column: str | None, label_column: str | None, reading: Mapping[str, Any]
+    paths: list[str],
+    text_column: str | None,
+    label_column: str | None,
+    reading: Mapping[str, Any],
+    context_column: str | None = None,
 ) -> "tuple[str, list[LabelledText]]":
     from deadpan.tables.reading import open_table
     from deadpan.training.labelled import labelled_texts
 
     with open_table(paths, text_column=text_column, **reading) as table:
-        rows = labelled_texts(table, text_column, label_column, say)
+        rows = labelled_texts(table, text_column, label_column, context_column, say)
         say(*table.notes)
         return Path(table.name).name, rows
 

@@ -48,13 +48,10 @@ def parse_label(value: object, row: int) -> int:
     return label
 
 
-def labelled_rows(
+def labelled_columns(
     table: Table, text_column: str | None, label_column: str | None
-) -> Iterator[tuple[str, object, int]]:
-    """Each row's id, text and label. Without a column called `id`, rows are numbered from 1.
-
-    A row with neither text nor label is left out.
-    """
+) -> tuple[int, int]:
+    """The indices of the texts and of the labels."""
     labels = table.find_column(label_column, option="--label-column", usual=LABEL_COLUMNS)
     for number, row in enumerate(table.rows(), 1):
         if cell_text(row[labels]).strip():
@@ -66,6 +63,17 @@ def labelled_rows(
             f"The column {table.columns[texts]!r} holds the labels. "
             "Name another with --text-column."
         )
+    return texts, labels
+
+
+def labelled_rows(
+    table: Table, text_column: str | None, label_column: str | None
+) -> Iterator[tuple[str, object, int]]:
+    """Each row's id, text and label. Without a column called `id`, rows are numbered from 1.
+
+    A row with neither text nor label is left out.
+    """
+    texts, labels = labelled_columns(table, text_column, label_column)
     ids = named(table.columns, ["id"])
     for number, row in enumerate(table.rows(), 1):
         if cell_text(row[texts]).strip() or cell_text(row[labels]).strip():

@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from deadpan.analysis.excerpts import shaded
 from deadpan.analysis.themes import Theme, subject_of
 from deadpan.detection.columns import flat_verdict
 from deadpan.detection.detector import Detector
-from deadpan.server.excerpts import shaded
 from deadpan.server.schemas import Probability, Strict, Text
 from deadpan.tables.cells import cell_text, encodable
 

@@ -107,6 +107,8 @@ class Scoring:
         for row in upcoming:
             review.answer(row, self.scores.row(row)[0], None)
         asked = [label._asdict() for label in review.labels if label.row in upcoming]
+        for label in asked:
+            del label["context"]  # the page scores a file without one
         return figures | {"upcoming": asked, "other_model": False}
 
     def teach(self, labels: Sequence[Label], base: str) -> None:

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 from pydantic import Field
 
+from deadpan.analysis.excerpts import opening
 from deadpan.analysis.labels import Label, write_labels
 from deadpan.analysis.report.dates import DateOrder
 from deadpan.analysis.report.writer import Report
 from deadpan.detection.columns import VERDICT_COLUMNS
 from deadpan.detection.detector import Detector
 from deadpan.errors import DeadpanError
-from deadpan.server.excerpts import opening
 from deadpan.server.limits import Limits
 from deadpan.server.schemas import Strict, Text
 from deadpan.server.scoring import Scoring

@@ -23,9 +23,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_texts(
-    handle: Callable[[object], T], texts: Iterable[object], workers: int | None
-) -> Iterator[T]:
+def map_texts(handle: Callable[[S], T], texts: Iterable[S], workers: int | None) -> Iterator[T]:
     """`map_batches` for a `handle` that takes one text."""
     return map_batches(lambda batch: list(map(handle, batch)), texts, workers)
 

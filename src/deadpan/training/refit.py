@@ -14,11 +14,11 @@ import numpy as np
 from deadpan.detection.detector import BUNDLED_DETECTORS
 from deadpan.detection.judge import Judge
 from deadpan.errors import DeadpanError
-from deadpan.evaluation.datasets import Example, text_key
+from deadpan.evaluation.datasets import Example, strip_markers, text_key
 from deadpan.models.folder import NETWORK, ModelFolder, ModelName, write_folder
 from deadpan.models.last_layer import with_features
 from deadpan.text.batches import map_texts
-from deadpan.text.inputs import Turn
+from deadpan.text.inputs import Turn, turns
 from deadpan.training.examples import usable_examples
 from deadpan.training.labelled import LabelledText, examples_of
 from deadpan.training.logistic import Fit, Passages, fit_last_layer
@@ -78,8 +78,10 @@ def refit(
         )
     usable = usable_examples((row[:2] for row in rows), name, report)
     _require_both_classes(usable)
+    contexts = {_key(row.text): row.context for row in reversed(rows) if row.context}
+    read = read_passages(folder, usable, [contexts.get(_key(each.text)) for each in usable])
     examples, texts = [], []
-    for example, passages in zip(usable, read_passages(folder, usable), strict=True):
+    for example, passages in zip(usable, read, strict=True):
         on_text()
         if passages:
             examples.append(example)
@@ -100,17 +102,24 @@ def refit(
     return Refit(fit.improved, fit.before, fit.after, sarcastic, len(labels) - sarcastic, threshold)
 
 
-def read_passages(folder: ModelFolder, examples: Sequence[Example]) -> Iterator[Passages | None]:
+def read_passages(
+    folder: ModelFolder, examples: Sequence[Example], contexts: Sequence[str | None] | None = None
+) -> Iterator[Passages | None]:
     """What the model makes of each text. None if its network has no say in the verdict."""
     judge = Judge(folder, with_features(folder.read(NETWORK)))
 
-    def read(text: object) -> Passages | None:
-        outputs = judge.passage_outputs(Turn(text, None))
+    def read(turn: Turn) -> Passages | None:
+        outputs = judge.passage_outputs(turn)
         values = [[each.logit, *each.features] for each in outputs if each.features is not None]
-        [verdict] = judge.verdicts([Turn(text, None)], 1.0, None)
+        [verdict] = judge.verdicts([turn], 1.0, None)
         return Passages(np.array(values, np.float32), verdict.probability or 0) if values else None
 
-    return map_texts(read, (example.text for example in examples), None)
+    return map_texts(read, turns((example.text for example in examples), contexts), None)
+
+
+def _key(text: object) -> str:
+    """What a row has in common with the example that was made of it."""
+    return text_key(strip_markers(text)) if isinstance(text, str) else ""
 
 
 def _require_both_classes(examples: Sequence[Example]) -> None:
@@ -127,10 +136,9 @@ def _require_both_classes(examples: Sequence[Example]) -> None:
 def _weights(examples: Sequence[Example], rows: Sequence[LabelledText]) -> list[float]:
     """A text that was kept once stands for its repeats too."""
     totals: defaultdict[str, float] = defaultdict(float)
-    for text, _, weight in rows:
-        if isinstance(text, str):
-            totals[text_key(text)] += weight
-    return [totals[text_key(example.text)] or 1.0 for example in examples]
+    for row in rows:
+        totals[_key(row.text)] += row.weight
+    return [totals[_key(example.text)] or 1.0 for example in examples]
 
 
 def _manifest(

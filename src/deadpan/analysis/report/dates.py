@@ -19,7 +19,17 @@ _YEARS = range(1900, 2101)
 _PLACEHOLDERS = {date(1900, 1, 1), date(1969, 12, 31), date(1970, 1, 1)}  # a clock's zero
 _STRAY_SHARE, _LEAST_REACH = 0.02, timedelta(90)
 _TIME = re.compile(r"[T\s]?(?<!\d)(\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)?(?:\s?[ap]m\b)?", re.I)
-_YEAR_LAST = re.compile(r"(\d\d?)(?:[/-](\d\d?)[/-]\d\d|\.(\d\d?)\.\d{4})")
+_NUMBERS = r"(?<!\d)(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)"
+_CLOCK = r"\d\d?(?:[:.]| h )\d\d"
+# Without a time, 1.2.10 is a version. With one, there may be words of any language around it.
+_IN_NUMBERS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?!\d\.\d\d?\.\d\d?$|\d\d\.\d\.\d\d?$){_NUMBERS}\.?$",
+        rf"{_NUMBERS}\D{{1,20}}{_CLOCK}",
+        rf"{_CLOCK}(?::\d\d)?\D{{1,20}}{_NUMBERS}$",
+    )
+]
 _MONTH_AND_SHORT_YEAR = re.compile(r"([a-z]{3,9})(?:[-/]| ?')(\d\d)", re.I)
 _UNMISTAKABLE = re.compile(
     r"^\d{4}[/.-]\d\d?\b|^\d\d?[/-]\d{4}$|\b(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec).*\d\d",
@@ -57,7 +67,7 @@ def written_date(cell: str) -> WrittenDate | None:
     """None if the cell is no date. A time counts on the day written, whatever its zone."""
     time = _TIME.search(cell)
     # One time of day stands for all, so that a day's cells are parsed once.
-    days = _days(_TIME.sub(" 12:00", cell, count=1))
+    days = _days(_TIME.sub(" 12:00", cell, count=1).strip())
     return WrittenDate(*days, bool(time and time[1].strip("0:"))) if any(days) else None
 
 
@@ -131,22 +141,28 @@ def _numbered(days: Iterable[date]) -> dict[date, int]:
 
 @lru_cache(4096)
 def _days(cell: str) -> tuple[date | None, date | None]:
-    if found := _YEAR_LAST.match(cell):
-        first, second = int(found[1]), int(found[2] or found[3])
-        return (
-            _parsed(cell, dayfirst=True) if second <= 12 else None,
-            _parsed(cell, dayfirst=False) if first <= 12 else None,
-        )
+    if found := next(filter(None, (pattern.match(cell) for pattern in _IN_NUMBERS)), None):
+        first, _, second, third = found.groups()
+        if len(first) == 4:
+            return _day(first, second, third), _day(first, second, third)
+        return _day(third, second, first), _day(third, first, second)
     if found := _MONTH_AND_SHORT_YEAR.fullmatch(cell):
         cell = f"{found[1]} {datetime.strptime(found[2], '%y').year}"
-    day = _parsed(cell, dayfirst=False) if _UNMISTAKABLE.search(cell) else None
+    day = _parsed(cell) if _UNMISTAKABLE.search(cell) else None
     with suppress(ValueError):
         day = date.fromisoformat(cell) if "-W" in cell else day
     return day, day
 
 
-def _parsed(cell: str, dayfirst: bool) -> date | None:
+def _day(year: str, month: str, day: str) -> date | None:
+    with suppress(ValueError):
+        full = int(year) if len(year) == 4 else datetime.strptime(year, "%y").year
+        return date(full, int(month), int(day))
+    return None
+
+
+def _parsed(cell: str) -> date | None:
     with suppress(ValueError, ArithmeticError):
-        day = parse(cell, dayfirst=dayfirst, ignoretz=True, default=datetime.min).date()
+        day = parse(cell, ignoretz=True, default=datetime.min).date()
         return day if day.year > 1 else None  # the year 1 means that the cell gave none
     return None

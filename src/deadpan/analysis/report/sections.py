@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from deadpan.analysis.estimates import precision_and_recall, true_rate
+from deadpan.analysis.excerpts import Excerpt
 from deadpan.analysis.labels import Label
 from deadpan.analysis.report.breakdown import Key, Split
-from deadpan.analysis.report.excerpts import Excerpt
 from deadpan.analysis.report.tally import Tally
 from deadpan.analysis.shares import Share
 from deadpan.analysis.themes import find_themes

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from deadpan.analysis.excerpts import Excerpt
 from deadpan.analysis.report.breakdown import Key
-from deadpan.analysis.report.excerpts import Excerpt
 from deadpan.analysis.shares import Share
 from deadpan.analysis.themes import subject_of
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deadpan.server.excerpts import opening, shaded
+from deadpan.analysis.excerpts import opening, shaded
 
 WORDS = st.lists(st.text("ab😀.", min_size=1, max_size=12), min_size=1, max_size=120)
 
@@ -25,5 +25,5 @@ def test_the_cue_and_situation_are_shaded_wherever_they_stand(before, after):
         ("love", "cue"),
         ("the queue I love", "situation"),
     ]
-    assert ("A glove. I ", None) in pieces
+    assert pieces[0][0].endswith("A glove. I ")
     assert f" {''.join(piece for piece, _ in pieces).strip('…')} " in f" {text} "
