@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from torch.nn.functional import (
     binary_cross_entropy_with_logits,
     cross_entropy,
+    dropout,
     embedding_bag,
     normalize,
 )
@@ -25,13 +26,14 @@ from deadpan.replies.matcher import SHARPNESS
 from deadpan.training.loop import pad
 from recipes import ENCODER
 
-WIDTH = 112  # of each half
+WIDTH = 144  # of each half
 EPOCHS = 4
 BATCH = 512
 GRADES_WEIGHT = 4.0
+DROPOUT = 0.15
 RATES = {
     "projection": 3e-3, "mix": 3e-3, "words": 4e-3, "own": 1.5e-3, "bias": 1.5e-2, "ease": 2e-2,
-    "link": 2e-3,
+    "link": 2e-3, "turn": 2e-3,
 }  # fmt: skip
 WHOLE_WORDS = 9000  # the encoder's commonest words get a vector even if training never saw them
 _FIRST_WORD = 1996
@@ -74,6 +76,7 @@ class MatcherNetwork(nn.Module):
         self.centre = embeddings.mean(0)
         self.projection = nn.Parameter(_directions(embeddings - self.centre))
         self.bank = self.tensors(situations)
+        self.turn = nn.Parameter(torch.eye(2 * WIDTH))  # a situation is not worded like a message
         self.own = nn.Parameter(torch.zeros(len(situations), 2 * WIDTH))
         self.bias = nn.Parameter(torch.zeros(len(situations)))
         self.ease = nn.Parameter(torch.zeros(len(situations)))  # how readily its quips are fit
@@ -91,7 +94,7 @@ class MatcherNetwork(nn.Module):
 
     def situations(self) -> Tensor:
         """Each situation's vector, moved towards the messages that report it."""
-        return normalize(self(*self.bank) + self.own)
+        return normalize(self(*self.bank) @ self.turn + self.own)
 
     @torch.no_grad()
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -112,6 +115,7 @@ class MatcherNetwork(nn.Module):
 def train(situations: Sequence[Text], examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
     """The arrays of a matcher."""
     rng = random.Random(0)
+    torch.manual_seed(0)
     network = MatcherNetwork(situations, [example.text for example in examples])
     groups = [{"params": [each], "lr": RATES[name]} for name, each in network.named_parameters()]
     optimiser = torch.optim.Adam(groups, fused=True)
@@ -128,7 +132,8 @@ def train(situations: Sequence[Text], examples: Sequence[Example]) -> dict[str, 
 
 
 def _loss(network: MatcherNetwork, batch: Sequence[Example], rng: random.Random) -> Tensor:
-    vectors = network(*network.tensors([example.text for example in batch]))
+    embeddings, rows = network.tensors([example.text for example in batch])
+    vectors = network(dropout(embeddings, DROPOUT), rows * (torch.rand(rows.shape) >= DROPOUT))
     cosines = vectors @ network.situations().T
     logits = SHARPNESS * cosines + network.bias
 

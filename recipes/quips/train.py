@@ -30,7 +30,7 @@ from recipes.quips.scoring import Graded, calibrated, fitted
 from recipes.sources import short_key
 from recipes.tact.messages import messages
 
-FOLDS = 3
+FOLDS = 4
 HIDDEN = ()
 LEAST = 0.5
 """Chosen on the dev sources: see `python -m recipes.quips.figures dev`."""
