@@ -97,6 +97,10 @@ class Chooser:
         """Best first, but what is to be avoided, or sounds like it, comes last."""
         return sorted(replies, key=lambda reply: (self._staleness(reply.pattern), -reply.score))
 
+    def is_fresh(self, reply: Reply) -> bool:
+        """Whether a reply neither is to be avoided nor sounds like one that is."""
+        return not any(self._staleness(reply.pattern))
+
     def _allowed(self, offer: Offer) -> bool:
         relation, tone = offer.quip.relation, offer.situation.tone
         blames = tone == "bad" and relation in _JUDGING and not self._news.at_fault

@@ -183,7 +183,7 @@ class Responder:
         chooser = Chooser(self._bank, event, news, options)
         uses_quips = self._uses_quips and options.style == "natural"
         replies = chooser.quips() if uses_quips else []
-        if judged.may_joke or not options.tact:
+        if (judged.may_joke or not options.tact) and not any(map(chooser.is_fresh, replies)):
             replies += chooser.patterns(self._commonsense, self._voices[options.style])
         replies = chooser.ranked(replies)
         plan = replies[0] if replies else None

@@ -79,7 +79,7 @@ class Writer:
         )
         try:
             choice, *_ = msgspec.json.decode(answer, type=_Completion).choices
-        except (ValueError, RecursionError) as error:
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise WriterError("its answer was not a chat completion") from error
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise WriterError("it refused")
