@@ -18,13 +18,16 @@ _FLAWS: dict[str, Callable[[Record], float | None]] = {
 def suspects(runs: Runs) -> Iterator[str]:
     """Each change to the published training alone, and then those that were kept together."""
     yield (
-        "Each row between the first and the last makes one change to SD-APRR as published. Dev "
+        "Each row that begins with 'With' makes one change to SD-APRR as published. Dev "
         "scores are those of the epoch kept, which was chosen for its dev macro-F1, so they are "
         "optimistic. The changes were chosen on dev data; test scores are given for the record."
     )
     shown = []
     for dataset, title in DATASET_TITLES.items():
-        found = {method: runs.of(dataset, (method, "")) for method in GROUPS["suspects"]}
+        found = {
+            method: [run for run in runs.of(dataset, (method, "")) if "dev_roc_auc" in run]
+            for method in GROUPS["suspects"]
+        }
         if any(records for method, records in found.items() if method not in DIAGNOSED):
             rows = [_suspect(runs, method, records) for method, records in found.items() if records]
             yield table([title, "Epoch kept", "Dev macro-F1", "Dev ROC-AUC", "Test macro-F1"], rows)
@@ -37,7 +40,7 @@ def _suspect(runs: Runs, method: str, records: Sequence[Record]) -> list[str]:
         METHODS[method].title,
         f"{fmean(record['best_epoch'] for record in records):.1f}",
         cell([max(record["dev_macro_f1"]) for record in records]),
-        cell([record["dev_roc_auc"] for record in records if "dev_roc_auc" in record]),
+        cell([record["dev_roc_auc"] for record in records]),
         runs.test_cell(records),
     ]
 

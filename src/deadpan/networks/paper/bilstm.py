@@ -30,7 +30,7 @@ def _reordered(states: Tensor, order: Tensor) -> Tensor:
     """`take_along_dim` over words, but copying whole vectors, which is several times faster."""
     rows, words = order.shape
     flat = order + words * torch.arange(rows, device=order.device)[:, None]
-    return states.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, (rows, words))
+    return states.flatten(0, 1).index_select(0, flat.flatten()).view(rows, words, -1)
 
 
 class BiLstmBaseline(nn.Module):
