@@ -8,6 +8,7 @@ from transformers import AutoModel, PreTrainedTokenizerFast, RobertaConfig, Robe
 
 from deadpan.networks.paper.sd_aprr_bert import piece_states
 from deadpan.text.pieces import Pieces
+from deadpan.training.remedies import AS_PUBLISHED
 from deadpan.training.settings import Settings
 from deadpan.training.starting import start
 
@@ -27,7 +28,7 @@ def test_a_byte_level_encoder_reads_words_as_it_did_in_running_text(tmp_path):
     )
     RobertaModel(config).save_pretrained(tmp_path)
 
-    pieces = start(Settings("sd-aprr-bert", encoder=str(tmp_path)), [], 1).pieces
+    pieces = start(Settings("sd-aprr-bert", encoder=str(tmp_path)), AS_PUBLISHED, [], 1).pieces
     saved = Pieces(Tokenizer.from_str(pieces.tokenizer.to_str()))
     expected = (own.encode(" i love waiting").ids, [-1, 0, 1, 2, -1])
     assert pieces.encode(SENTENCE.split()[1:]) == saved.encode(SENTENCE.split()[1:]) == expected
