@@ -2,7 +2,9 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
+from statistics import mean
 
 from deadpan.commonsense.ranker import Ranker
 from deadpan.replies.quips import Quip, Situation
@@ -25,6 +27,8 @@ CUES = {
     "q": "the rhetorical question", "h": "the hyperbole", "u": "the understatement",
 }  # fmt: skip
 
+reply_key = cache(short_key)
+
 
 def rows(name: str) -> list[dict[str, str]]:
     """The rows of one of the folder's files."""
@@ -32,12 +36,20 @@ def rows(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def situations(ranker: Ranker) -> list[Situation]:
-    """The situations that have a quip left after the review."""
+def situations(ranker: Ranker, graded: Iterable[Mapping[str, str]]) -> list[Situation]:
+    """The situations that have a quip left after the review.
+
+    A quip's wit is its mean grade for the `graded` messages where it made sense, drawn towards 2.
+    """
+    earned = defaultdict(list)
+    for given in graded:
+        for key, grade in given.items():
+            earned[key] += [int(grade)] if grade in "123" else []
     quips = defaultdict(list)
     for row in rows("quips"):
-        if (mark := int(row["mark"])) >= LEAST_MARK:
-            quip = Quip(row["quip"], row["relation"], row["inference"], CUES[row["cue"]], mark)
+        if int(row["mark"]) >= LEAST_MARK:
+            wit = round(mean([2, 2, 2, *earned[reply_key(row["quip"])]]), 2)
+            quip = Quip(row["quip"], row["relation"], row["inference"], CUES[row["cue"]], wit)
             quips[row["situation"], NEWS[row["news"]]].append(quip)
     return [
         Situation(text, news, ranker.pieces(forms_of(text)), own)

@@ -32,14 +32,13 @@ from recipes.tact.messages import messages
 
 FOLDS = 4
 HIDDEN = ()
-LEAST = 0.5
-"""Chosen on the dev sources: see `python -m recipes.quips.figures dev`."""
+LEAST = 0.45
+"""On the dev sources, about two in three of the replies from this score up are fit to send."""
 
 Grades = Mapping[str, Mapping[str, str]]
 
 ranker = Ranker()
 voice = Voice.read(DATA / "natural.toml")
-_key = cache(short_key)
 
 
 @cache
@@ -52,10 +51,11 @@ def read(text: str) -> tuple[matcher.Text, News]:
 
 
 def examples(bank: Sequence[Situation], grades: Grades) -> dict[str, matcher.Example]:
-    """By key, the training messages for which something is known of a situation."""
+    """By key, the training messages for which something is known, and the situations themselves."""
     numbers = {situation.text: number for number, situation in enumerate(bank)}
-    homes = {short_key(q.text): number for number, each in enumerate(bank) for q in each.quips}
-    reported, found = data.reported(), {}
+    homes = {data.reply_key(q.text): n for n, each in enumerate(bank) for q in each.quips}
+    reported = data.reported()
+    found = {short_key(t): matcher.Example(read(t)[0], [n], []) for t, n in numbers.items()}
     for key, text in data.training_texts().items():
         given = grades.get(key, {}).items()
         graded = [(homes[quip], grade in data.FIT) for quip, grade in given if quip in homes]
@@ -71,7 +71,7 @@ def graded_quips(shelf: Shelf, texts: Mapping[str, str], grades: Grades) -> Iter
     for key in sorted(texts.keys() & grades.keys()):
         text, news = read(texts[key])
         for offer in shelf.offers(*text, news):
-            if grade := grades[key].get(_key(offer.quip.text)):
+            if grade := grades[key].get(data.reply_key(offer.quip.text)):
                 yield offer.signs, grade in data.FIT
 
 
@@ -91,14 +91,17 @@ def graded_patterns(texts: Mapping[str, str], grades: Grades) -> Iterator[Graded
 
 def main(path: Path = RUNS / "quips") -> None:
     """Train the matcher and the scores, and write the folder."""
-    log, bank, grades = start_log(), data.situations(ranker), data.grades()
+    log, texts, grades = start_log(), data.training_texts(), data.grades()
+    learnt = {key: given for key, given in grades.items() if key in texts}
+    bank = data.situations(ranker, learnt.values())
     situations, known = [read(each.text)[0] for each in bank], examples(bank, grades)
-    pieces, texts = [each.pieces for each in bank], data.training_texts()
+    pieces = [each.pieces for each in bank]
     graded: list[Graded] = []
     for fold in range(FOLDS):
         left_out = {key: text for key, text in texts.items() if int(key, 16) % FOLDS == fold}
         arrays = matcher.train(situations, [e for key, e in known.items() if key not in left_out])
-        graded += graded_quips(Shelf(bank, Matcher(arrays, pieces), ranker), left_out, grades)
+        unaware = data.situations(ranker, (learnt[key] for key in learnt.keys() - left_out))
+        graded += graded_quips(Shelf(unaware, Matcher(arrays, pieces), ranker), left_out, grades)
         log.info("fold %d: %d graded quips so far", fold + 1, len(graded))
     arrays = matcher.train(situations, list(known.values()))
     dev = {message.key: message.text for message in messages("dev")}

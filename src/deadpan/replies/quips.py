@@ -21,13 +21,13 @@ BANK, MATCHER = "bank.json", "matcher.npz"
 
 
 class Quip(msgspec.Struct, frozen=True, array_like=True):
-    """A reply, and the inference that it denies. `mark` is its reviewer's: 2 good, 3 very good."""
+    """A reply, and the inference that it denies. `wit` runs from 1 (flat) to 3 (funny)."""
 
     text: str
     relation: str
     inference: str
     cue: str
-    mark: int
+    wit: float
 
 
 class Situation(msgspec.Struct, frozen=True, array_like=True):
@@ -112,6 +112,6 @@ class Shelf:
                 "breadth": float(np.log(len(situation.quips))),
             }
             for quip in situation.quips:
-                own = {"mark": quip.mark - 2.0, "apt": float(said @ self._bag(quip.text))}
+                own = {"wit": quip.wit, "apt": float(said @ self._bag(quip.text))}
                 found.append(Offer(quip, situation, shared | own))
         return found
