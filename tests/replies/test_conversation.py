@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from deadpan import Conversation, DeadpanError, Responder
 from deadpan.cli import app
+from deadpan.replies.conversation import RECENT_REPLIES
 from deadpan.replies.phrasing import turns_of_phrase
 
 BUS = "I just missed the last bus into town"
@@ -32,10 +33,11 @@ def responder():
 
 def test_neither_a_reply_nor_a_turn_of_phrase_comes_back(responder):
     conversation = Conversation(responder)
-    results = [conversation.reply(BUS) for _ in range(20)]
+    results = [conversation.reply(BUS) for _ in range(60)]
     sent = [result.replies[0].pattern for result in results if result.reply]
-    assert len(sent) == len(set(sent)) >= 3
-    assert not any(turns_of_phrase(a) & turns_of_phrase(b) for a, b in combinations(sent, 2))
+    assert len(sent) == len(set(sent)) >= 5
+    pairs = combinations(sent[: RECENT_REPLIES + 1], 2)
+    assert not any(turns_of_phrase(a) & turns_of_phrase(b) for a, b in pairs)
     assert (results[-1].declined, results[-1].replies) == ("no_event", ())
 
 

@@ -123,8 +123,8 @@ def test_the_writer_is_not_blamed_for_bad_luck(responder):
 
 def test_the_feeling_follows_from_the_event(responder):
     text = "I was walking alone in the dark and heard strange noises"
-    replies = responder.reply(text, relation="xReact", tact=False).replies
-    assert "scared" in {reply.inference for reply in replies}
+    best = responder.reply(text, relation="xReact", tact=False).replies[0]
+    assert is_among("xReact", best.inference, ["scared", "nervous"])
 
 
 def test_a_reply_with_no_echo_names_the_topic():
