@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from deadpan import Commonsense, DeadpanError, Responder
 from deadpan.commonsense.relations import RELATIONS
 from deadpan.replies.antonyms import is_among, senses
+from deadpan.replies.lexicon import DATA
 from deadpan.tact.words import unsayable
 
 KEYS = "I locked my keys in the car"
@@ -121,10 +122,10 @@ def test_the_writer_is_not_blamed_for_bad_luck(responder):
     assert best.relation in ("xReact", "xEffect")
 
 
-def test_the_feeling_follows_from_the_event(responder):
+def test_the_feeling_that_a_pattern_denies_follows_from_the_event():
     text = "I was walking alone in the dark and heard strange noises"
-    best = responder.reply(text, relation="xReact", tact=False).replies[0]
-    assert is_among("xReact", best.inference, ["scared", "nervous"])
+    responder = Responder.load(patterns=DATA / "natural.toml")
+    assert responder.reply(text, tact=False).replies[0].inference == "scared"
 
 
 def test_a_reply_with_no_echo_names_the_topic():

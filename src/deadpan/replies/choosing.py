@@ -17,7 +17,8 @@ from deadpan.tact.judge import News
 
 STYLES = ("natural", "paper")
 MOST_QUIPS = 4
-_AS_GOOD = 0.04  # the seed chooses among quips whose scores are this close to the best
+_AS_GOOD = 0.06  # the seed chooses among quips whose scores are this close to the best
+_WIT = 30  # one more point of wit makes a quip this many times likelier to come first
 _JUDGING = ("xAttr", "xNeed")  # of bad news, these would find fault with the writer
 
 
@@ -71,11 +72,14 @@ class Chooser:
         if not ranked:
             return []
         best, stale = ranked[0][0], self._staleness(ranked[0][1].quip.text)
-        close = sum(
-            score >= best - _AS_GOOD and self._staleness(offer.quip.text) == stale
-            for score, offer in ranked
-        )
-        chosen = ranked[self._rng.randrange(close) :][:MOST_QUIPS]
+        rng = random.Random(str(self._event.told))
+        draws = {
+            place: rng.expovariate(_WIT**offer.quip.wit)
+            for place, (score, offer) in enumerate(ranked)
+            if score >= best - _AS_GOOD and self._staleness(offer.quip.text) == stale
+        }
+        turns = sorted(draws, key=draws.__getitem__)  # so that the next seed gives another quip
+        chosen = ranked[turns[self._options.seed % len(turns)] :][:MOST_QUIPS]
         return [explained_quip(offer, score) for score, offer in chosen]
 
     def patterns(self, commonsense: CommonsenseModel, voice: Voice) -> list[Reply]:
@@ -106,7 +110,7 @@ class Chooser:
         blames = tone == "bad" and relation in _JUDGING and not self._news.at_fault
         return (
             relation in self._options.relations
-            and tone == self._news.tone
+            and (tone == "bad" or self._news.good > 0)  # sarcasm rules good news out
             and not (blames and self._options.tact)
         )
 
