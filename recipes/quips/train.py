@@ -30,8 +30,7 @@ from recipes.quips.scoring import Graded, calibrated, fitted
 from recipes.sources import short_key
 from recipes.tact.messages import messages
 
-FOLDS = 4
-HIDDEN = ()
+FOLDS = 3
 LEAST = 0.45
 """On the dev sources, about two in three of the replies from this score up are fit to send."""
 
@@ -111,8 +110,8 @@ def main(path: Path = RUNS / "quips") -> None:
         "architecture": "matcher",
         "ranker": ranker.folder.fingerprint,
         "least": LEAST,
-        "quips": calibrated(fitted(graded, HIDDEN), on_dev),
-        "patterns": fitted(list(graded_patterns(texts | dev, data.grades("pattern-grades"))), ()),
+        "quips": calibrated(fitted(graded), on_dev),
+        "patterns": fitted(list(graded_patterns(texts | dev, data.grades("pattern-grades")))),
     }
     np.savez_compressed(packed := io.BytesIO(), **arrays)
     lines = b",\n".join(map(msgspec.json.encode, bank))

@@ -66,6 +66,7 @@ def test_greetings_questions_and_requests_are_no_event():
     ("sentence", "turned"),
     [
         ("I was late, and I'm sorry for myself.", "you were late, and you are sorry for yourself"),
+        ("I fell because I wasn't looking.", "you fell because you weren't looking"),
         ("My train left before I'd found it.", "your train left before you'd found it"),
         ("Christmas is costing us a fortune.", "Christmas is costing you a fortune"),
     ],

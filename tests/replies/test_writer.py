@@ -141,6 +141,10 @@ def test_an_answer_that_must_not_be_sent_is_refused(answer):
         screened(answer)
 
 
+def test_a_turn_of_speech_is_not_taken_for_a_refusal():
+    assert screened('"I can\'t help admiring that."') == "I can't help admiring that."
+
+
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.text(st.sampled_from('ab .@<>"\n/:\0\u202e'), max_size=12))
 def test_whatever_passes_is_one_plain_line(noise):

@@ -1,5 +1,6 @@
 """`deadpan chat`."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,6 +33,8 @@ def chat(
         commonsense=commonsense, patterns=patterns, writer=writer, writer_model=writer_model
     )
     conversation = Conversation(responder, style=style, seed=seed, fallback=fallback)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
     console = Console(soft_wrap=True)
     for message in filter(str.strip, _typed() if sys.stdin.isatty() else sys.stdin):
         result = conversation.reply(message.strip())

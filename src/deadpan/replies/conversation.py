@@ -71,7 +71,8 @@ class Conversation:
             result = self._without_repeats(result, result.replies)
         if result.replies:
             self._sent.append(result.replies[0].pattern)
-        self._last_reply = result.reply
+        if not result.error:
+            self._last_reply = result.reply
         return result
 
     def _without_repeats(self, result: Replies, replies: tuple[Reply, ...]) -> Replies:

@@ -27,6 +27,7 @@ _TURNED = {
     "i": "you", "me": "you", "my": "your", "myself": "yourself", "mine": "yours", "we": "you",
     "us": "you", "our": "your", "ours": "yours", "ourselves": "yourselves",
 }  # fmt: skip
+_AGREEING = {"am": "are", "was": "were", "wasn't": "weren't"}
 _LONGEST_SUBJECT = 11  # words of a clause that can itself be the subject of a sentence
 _UNDERGONE = word_set("be see watch hear feel find learn receive read")
 _CONDUCT = word_set("late rude dishonest careless")
@@ -120,7 +121,7 @@ def read_event(text: str) -> Event:
 def in_second_person(sentence: str) -> str:
     """A plain, well-formed sentence about its writer, said to them, without its full stop."""
     words = tokens(sentence.rstrip(".!"))
-    said = re.sub(r"\bI am\b", "you are", re.sub(r"\bI was\b", "you were", " ".join(words)))
+    said = re.sub(r"\bI am\b", "you are", re.sub(r"\bI was(?=n't|\b)", "you were", " ".join(words)))
     said = re.sub(r"\w+", lambda word: _TURNED.get(word[0].lower(), word[0]), said)
     return said if is_name(words[0]) else said[0].lower() + said[1:]
 
@@ -169,11 +170,11 @@ def _turn(words: list[str], verb: int) -> list[str] | None:
         return None
     turned: list[str] = []
     for index, word in enumerate(words):
-        if word in ("am", "was") and "I" in words[:index]:
+        if word in _AGREEING and "I" in words[:index]:
             before = next(w for w in reversed(words[:index]) if not is_adverb(w))
             if before in ("and", "but", "or"):
                 return None  # its subject may be the writer or anything named since
-            word = {"am": "are", "was": "were"}[word] if before == "I" else word
+            word = _AGREEING[word] if before == "I" else word
         turned.append(word if word == "US" else _TURNED.get(word.lower(), word))
     if not is_name(turned[0].removesuffix("'s")) and (turned[0].istitle() or turned[0] == "A"):
         turned[0] = turned[0].lower()

@@ -2,40 +2,20 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 from msgspec import Struct
 
 from deadpan.detection.judge import sigmoid
 
 
-class Layer(Struct, frozen=True):
-    """A linear map, with one row of `weights` for each input."""
+class Fitness(Struct, frozen=True):
+    """A logistic regression. A sign that is not given counts as 0."""
 
-    weights: list[list[float]]
-    bias: list[float]
-
-
-class Network(Struct, frozen=True):
-    """Layers with a ReLU between them. The first reads the `signs`, in that order."""
-
-    signs: list[str]
-    layers: list[Layer]
-
-
-class Fitness:
-    """A network, ready to run. A sign that is not given counts as 0."""
-
-    def __init__(self, network: Network) -> None:
-        self._signs = network.signs
-        self._layers = [(np.array(each.weights), np.array(each.bias)) for each in network.layers]
+    weights: dict[str, float]
+    bias: float
 
     def odds(self, signs: Mapping[str, float]) -> float:
         """The log-odds."""
-        values = np.array([signs.get(name, 0.0) for name in self._signs])
-        *hidden, (weights, bias) = self._layers
-        for inner, offset in hidden:
-            values = np.maximum(values @ inner + offset, 0)
-        return float((values @ weights + bias)[0])
+        return self.bias + sum(self.weights.get(name, 0.0) * value for name, value in signs.items())
 
     def chance(self, signs: Mapping[str, float]) -> float:
         """From 0 to 1, rounded as records give it."""

@@ -12,7 +12,7 @@ from deadpan.commonsense.ranker import Ranker
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import ModelFolder, ModelName
 from deadpan.models.manifest import Manifest
-from deadpan.replies.fitness import Fitness, Network
+from deadpan.replies.fitness import Fitness
 from deadpan.replies.matcher import Floats, Matcher
 from deadpan.tact.judge import News
 from deadpan.text.normalise import forms_of
@@ -49,13 +49,13 @@ class BankManifest(Manifest, kw_only=True, frozen=True):
 
     Attributes:
         ranker: the fingerprint of the ranker whose embedding the matcher reads.
-        quips, patterns: the networks that score each kind of reply.
+        quips, patterns: what scores each kind of reply.
         least: a reply is sent only from this score up.
     """
 
     ranker: str
-    quips: Network
-    patterns: Network
+    quips: Fitness
+    patterns: Fitness
     least: float
 
 
@@ -68,7 +68,7 @@ class Offer(NamedTuple):
 
 
 class QuipBank:
-    """The quips, their matcher, and the networks that score replies. Thread-safe."""
+    """The quips, their matcher, and the scores of replies. Thread-safe."""
 
     def __init__(self, ranker: Ranker, model: ModelName = "default") -> None:
         folder = ModelFolder.open(model, "quips", {"default": "quips"})
@@ -79,7 +79,7 @@ class QuipBank:
                 "Deadpan or, in a clone, run: python -m recipes.quips.train"
             )
         self.fingerprint, self.least = folder.fingerprint, manifest.least
-        self.of_quip, self.of_pattern = Fitness(manifest.quips), Fitness(manifest.patterns)
+        self.of_quip, self.of_pattern = manifest.quips, manifest.patterns
         self.situations = msgspec.json.decode(folder.read(BANK), type=list[Situation])
         with np.load(io.BytesIO(folder.read(MATCHER))) as arrays:
             matcher = Matcher(arrays, [situation.pieces for situation in self.situations])

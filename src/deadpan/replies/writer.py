@@ -32,7 +32,8 @@ _LINK_OR_MENTION = re.compile(r"@|<[#!]|://|\]\(|\w[.\u3002\uff0e][^\W\d_]{2}|\d
 _MARKUP = re.compile(r"[<>{}\\`]|^[/!]")  # a chat would run a leading / or ! as a command
 _REFUSAL = re.compile(
     r"\bas an ai\b|\blanguage model\b|\bi(?: can(?:no|['’])t| won['’]t| (?:am|['’]m) (?:not able|"
-    r"unable) to) (?:help|assist|comply|do that|write|provide|generate|create|fulfil)",
+    r"unable) to) (?:help(?! (?:but|it|\w+ing)\b)|assist|comply|do that|write|provide|generate|"
+    r"create|fulfil)",
     re.IGNORECASE,
 )
 
