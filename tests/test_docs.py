@@ -145,7 +145,7 @@ def words(output):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
-@pytest.mark.parametrize("example", filter(runnable, SHELL), ids=lambda example: example.place)
+@pytest.mark.parametrize("example", [*filter(runnable, SHELL)], ids=lambda each: each.place)
 def test_a_shell_example_runs(example, samples, tmp_path):
     printed = run(["sh", "-ec"], "\n".join(runnable(example)), samples, tmp_path)
     if example.kind == "console" and runnable(example) == commands(example):

@@ -32,7 +32,7 @@ from recipes.tact.messages import messages
 
 FOLDS = 3
 LEAST = 0.45
-"""On the dev sources, about two in three of the replies from this score up are fit to send."""
+"""Chosen on the dev sources. A lower limit gives more replies, and fewer that are fit to send."""
 
 Grades = Mapping[str, Mapping[str, str]]
 
