@@ -1,4 +1,4 @@
-"""Matching a message to the bank's situations, and the chance that a quip is fit to send.
+"""Matching a message to the bank's situations.
 
 A text's vector has two halves. One is a projection of the commonsense encoder's embedding, which
 knows outcome, time and person. The other is a sum of word vectors, which keeps the detail.
@@ -36,7 +36,8 @@ class Matcher:
 
     def matches(self, embedding: Floats, pieces: Sequence[int]) -> list[Match]:
         """The likeliest situations for a message, best first."""
-        halves = [(embedding - self._centre) @ self._projection, self.bag(pieces)]
+        said = self.bag(pieces)
+        halves = [(embedding - self._centre) @ self._projection, said]
         cosines = self._vectors @ unit(np.concatenate(halves))
         logits = SHARPNESS * cosines + self._bias
         best = np.argsort(-logits, kind="stable")[:SHORTLIST]
@@ -52,6 +53,7 @@ class Matcher:
                     "crowd": float(total),
                     "length": float(np.log(1 + len(pieces))),
                     **self._overlap(pieces, self._pieces[number]),
+                    "words": float(said @ self.bag(self._pieces[number])),
                 },
             )
             for number in best
@@ -74,7 +76,6 @@ class Matcher:
             "extra": float(extra.sum() / (told.sum() + 1e-6)),
             "most_extra": float(extra.max()),
             "detail": float(asked.sum()),
-            "words": float(self.bag(message) @ self.bag(situation)),
         }
 
 

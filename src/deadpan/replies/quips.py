@@ -10,7 +10,7 @@ import numpy as np
 
 from deadpan.commonsense.ranker import Ranker
 from deadpan.errors import DeadpanError
-from deadpan.models.folder import ModelFolder, ModelName
+from deadpan.models.folder import ModelFolder
 from deadpan.models.manifest import Manifest
 from deadpan.replies.fitness import Fitness
 from deadpan.replies.matcher import Floats, Matcher
@@ -70,8 +70,8 @@ class Offer(NamedTuple):
 class QuipBank:
     """The quips, their matcher, and the scores of replies. Thread-safe."""
 
-    def __init__(self, ranker: Ranker, model: ModelName = "default") -> None:
-        folder = ModelFolder.open(model, "quips", {"default": "quips"})
+    def __init__(self, ranker: Ranker) -> None:
+        folder = ModelFolder.open("default", "quips", {"default": "quips"})
         manifest = folder.checked(BankManifest)
         if manifest.ranker != ranker.folder.fingerprint:
             raise DeadpanError(
