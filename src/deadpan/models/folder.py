@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ BUNDLED = Path(__file__).with_name("bundled")
 MANIFEST = "manifest.json"
 NETWORK = "model.onnx"
 TOKENIZER = "tokenizer.json"
+RANKER = "ranker"
+"""The folder, inside a model's, that holds its copy of the commonsense ranker."""
 
 ModelName = str | os.PathLike[str]
 """A bundled model's name, or the path of a model folder."""
@@ -95,6 +98,19 @@ def write_folder(path: Path, manifest: Mapping[str, Any], files: Mapping[str, by
 def write_manifest(path: Path, manifest: Mapping[str, Any]) -> None:
     """Replace the manifest of the folder at `path`."""
     (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+
+def copy_ranker(ranker: ModelFolder, model: Path) -> None:
+    """Put a ranker into a model's folder, so that the folder stands alone."""
+    (model / RANKER).mkdir(parents=True, exist_ok=True)
+    for name in (*ranker.manifest["files"], MANIFEST):
+        shutil.copyfile(ranker.path / name, model / RANKER / name)
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file of any size."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _at(place: str | Path, manifest: dict[str, Any]) -> ModelFolder:

@@ -75,3 +75,20 @@ class DetectorManifest(Manifest, kw_only=True, frozen=True):
     clears_below: Share = 0.0
     encoder: dict[str, Any] = {}
     word_factors: dict[str, float] = {}
+
+
+class Source(Struct, frozen=True):
+    """A pretrained encoder's file on the model hub. `size` is in bytes."""
+
+    repository: str
+    revision: str
+    file: str
+    size: Count
+    sha256: str
+
+
+class KitManifest(DetectorManifest, kw_only=True, frozen=True):
+    """A detector that is built on the `source`. `builds` has the hashes of the built files."""
+
+    source: Source
+    builds: dict[str, str]

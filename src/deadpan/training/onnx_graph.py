@@ -9,21 +9,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from transformers import PretrainedConfig
 
+from deadpan.models.quantise import Array, joined, matrix_in_int8, positions, table_in_int8
 from deadpan.training import four_bits
 from deadpan.training.scales import Inputs, fix_scales
 
-Array = NDArray[Any]
 Outputs = dict[str, tuple[str, int]]
 """Each output's name, with its value and type."""
 
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 _FUSED = {"Gelu", "MatMulIntegerToFloat", "QAttention"}
-_WEIGHT_LIMIT = 63  # seven bits ("reduce_range"), or sums overflow on processors without VNNI
 
 
 class Graph:
@@ -101,8 +99,8 @@ class Graph:
         packed, steps = four_bits.pack(table)
         if np.array_equal(four_bits.unpack(packed, steps), table):
             return self._unpacked(ids, packed, steps, name)
-        scales = np.abs(table).max(1, keepdims=True).clip(1e-8) / 127
-        stored = self.constant((table / scales).round().astype(np.int8), f"{name}.weight")
+        codes, scales = table_in_int8(table)
+        stored = self.constant(codes, f"{name}.weight")
         rows = self.as_float(self.op("Gather", stored, ids))
         return self.op("Mul", rows, self.op("Gather", self.constant(scales, f"{name}.scale"), ids))
 
@@ -112,17 +110,18 @@ class Graph:
 
     def stack(self, x: str, name: str, config: PretrainedConfig, lengths: str = "") -> list[str]:
         """`encoder`, for input that is already embedded, and is padding beyond `lengths`."""
-        first = config.pad_token_id + 1 if config.model_type == "roberta" else 0
-        table = self.weights[f"{name}.embeddings.position_embeddings.weight"][first:]
-        table = table + self.weights[f"{name}.embeddings.token_type_embeddings.weight"][0]
-        positions = self.op(
+        embeddings = f"{name}.embeddings"
+        table = positions(
+            self.weights.__getitem__, embeddings, config.model_type, config.pad_token_id
+        )
+        places = self.op(
             "Slice",
-            self.constant(table[None], f"{name}.embeddings.positions"),
+            self.constant(table, f"{embeddings}.positions"),
             self.constant([0]),
             self.op("Shape", x, start=1, end=2),
             self.constant([1]),
         )
-        states = [self._add_and_norm(x, positions, f"{name}.embeddings", config)]
+        states = [self._add_and_norm(x, places, embeddings, config)]
         for index in range(config.num_hidden_layers):
             states.append(self._layer(states[-1], f"{name}.encoder.layer.{index}", config, lengths))
         return states
@@ -161,9 +160,9 @@ class Graph:
         return self.op("Reshape", self.op("Mul", codes, scales), self.constant([0, 0, -1]))
 
     def _quantised(self, matrix: Array, name: str) -> tuple[str, str]:
-        scales = np.abs(matrix).max(1).clip(1e-8) / _WEIGHT_LIMIT
+        codes, scales = matrix_in_int8(matrix)
         return (
-            self.constant((matrix.T / scales).round().astype(np.int8), name and f"{name}.weight"),
+            self.constant(codes, name and f"{name}.weight"),
             self.constant(scales, name and f"{name}.scale"),
         )
 
@@ -176,10 +175,7 @@ class Graph:
     def _layer(self, x: str, name: str, config: PretrainedConfig, lengths: str) -> str:
         attention = f"{name}.attention.self"
         matrix, bias = (
-            np.concatenate(
-                [self.weights[f"{attention}.{p}.{part}"] for p in ("query", "key", "value")]
-            )
-            for part in ("weight", "bias")
+            joined(self.weights.__getitem__, attention, part) for part in ("weight", "bias")
         )
         stored, scales = self._quantised(matrix, attention)
         codes, scale, zero = self.ops("DynamicQuantizeLinear", 3, x)

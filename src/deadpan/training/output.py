@@ -10,10 +10,7 @@ from filelock import FileLock, Timeout
 
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.datasets import Example
-from deadpan.models.folder import MANIFEST, NETWORK, ModelFolder
-
-RANKER = "ranker"
-"""The folder, inside a model's, that holds its copy of the commonsense ranker."""
+from deadpan.models.folder import MANIFEST, NETWORK, RANKER, ModelFolder
 
 WORK, DRAFT = ".deadpan-unfinished", "model"
 """The folder inside the output that holds the work, and the one inside that for the new model."""
@@ -49,13 +46,6 @@ def working_in(output: Path) -> Iterator[Path]:
     finally:
         lock.release()
     shutil.rmtree(work)
-
-
-def copy_ranker(ranker: ModelFolder, model: Path) -> None:
-    """Put a ranker into a model's folder, so that the folder stands alone."""
-    (model / RANKER).mkdir(parents=True, exist_ok=True)
-    for name in (*ranker.manifest["files"], MANIFEST):
-        shutil.copyfile(ranker.path / name, model / RANKER / name)
 
 
 def data_hash(examples: Iterable[Example]) -> str:

@@ -15,14 +15,14 @@ from deadpan.detection.detector import BUNDLED_DETECTORS
 from deadpan.detection.judge import Judge
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.datasets import Example, strip_markers, text_key
-from deadpan.models.folder import NETWORK, ModelFolder, ModelName, write_folder
+from deadpan.models.folder import NETWORK, RANKER, ModelFolder, ModelName, copy_ranker, write_folder
 from deadpan.models.last_layer import with_features
 from deadpan.text.batches import map_texts
 from deadpan.text.inputs import Turn, turns
 from deadpan.training.examples import usable_examples
 from deadpan.training.labelled import LabelledText, examples_of
 from deadpan.training.logistic import Fit, Passages, fit_last_layer
-from deadpan.training.output import DRAFT, RANKER, copy_ranker, data_hash, working_in
+from deadpan.training.output import DRAFT, data_hash, working_in
 
 __all__ = ["FEWEST_OF_A_CLASS", "Refit", "examples_of", "read_passages", "refit"]
 

@@ -7,11 +7,11 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
 from deadpan.models.folder import NETWORK, ModelFolder
+from deadpan.models.quantise import WEIGHT_LIMIT
 from deadpan.networks.contextual import ContextualSdAprr, PlainEncoder
 from deadpan.networks.tone import ClauseGraph, ToneNetwork
 from deadpan.training import four_bits
 from deadpan.training.export import Exportable
-from deadpan.training.onnx_graph import _WEIGHT_LIMIT
 
 
 def restore(folder: ModelFolder) -> Exportable:
@@ -49,9 +49,9 @@ def round_at_random(network: nn.Module, seed: int) -> None:
     for layer in network.modules():
         if isinstance(layer, nn.Linear) and layer.weight.requires_grad and layer.out_features > 1:
             weight = layer.weight.data
-            step = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / _WEIGHT_LIMIT
+            step = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
             codes = (weight / step + torch.rand(weight.shape, generator=generator)).floor()
-            weight.copy_(codes.clamp(-_WEIGHT_LIMIT, _WEIGHT_LIMIT) * step)
+            weight.copy_(codes.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT) * step)
 
 
 def _parameter(name: str, old: Tensor, stored: dict[str, Tensor]) -> Tensor:

@@ -12,7 +12,7 @@ from deadpan.commonsense.loading import AAAI, load_commonsense
 from deadpan.commonsense.ranker import Ranker
 from deadpan.detection.augment import CLAUSE, Augmentation, Augmenter
 from deadpan.evaluation.datasets import Example
-from deadpan.models.folder import TOKENIZER, write_folder
+from deadpan.models.folder import RANKER, TOKENIZER, copy_ranker, write_folder
 from deadpan.models.manifest import Manifest
 from deadpan.networks.architectures import READS_WHOLE, WEIGHTS, save_weights
 from deadpan.networks.batch import Sample, encode
@@ -21,7 +21,6 @@ from deadpan.text.message import read_message
 from deadpan.text.windows import passages
 from deadpan.training.epochs import Item
 from deadpan.training.export import SAMPLES, UNCALIBRATED, Exportable, export_detector
-from deadpan.training.output import RANKER, copy_ranker
 from deadpan.training.remedies import AS_PUBLISHED, Remedies
 from deadpan.training.restore import round_at_random
 from deadpan.training.settings import Settings

@@ -1,0 +1,1 @@
+from tests.tiny_kit import tiny  # noqa: F401
