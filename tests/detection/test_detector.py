@@ -170,3 +170,9 @@ def test_a_context_is_read_for_its_own_text_alone(detector):
 def test_contexts_must_be_as_many_as_the_texts(detector, container, count):
     with pytest.raises(DeadpanError, match="differ in number"):
         list(detector.detect_many(["a", "b"], context=container(["c"] * count)))
+
+
+def test_bundled_models_in_use_share_their_weights_and_nothing_else():
+    one, other = Detector.load("fast"), Detector.load("screened")
+    assert one._judge._reader is other._screen._reader
+    assert one._judge._cache is not other._screen._cache

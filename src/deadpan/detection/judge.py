@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, cached
 
@@ -14,7 +15,7 @@ from deadpan.detection.reader import Excerpt, NetworkOutput, Reader
 from deadpan.detection.tone import likeliest_sentiment
 from deadpan.detection.verdict import Evidence, Verdict
 from deadpan.errors import require_extra
-from deadpan.models.folder import NETWORK, ModelFolder
+from deadpan.models.folder import BUNDLED, NETWORK, ModelFolder
 from deadpan.models.manifest import DetectorManifest
 from deadpan.text.inputs import Turn, checked
 from deadpan.text.language import warnings_for
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 _DIGITS = 4
 _SURE_REACTION = 0.2
 _NOT_ENGLISH = "The text does not seem to be in English, so it has no verdict. Translate it first."
+
+_bundled_readers: WeakValueDictionary[str, Reader] = WeakValueDictionary()
+"""Those in use, by fingerprint: a detector and a responder share one copy of the weights."""
 
 
 class _Text(NamedTuple):
@@ -46,14 +50,14 @@ class Judge:
 
     def __init__(self, folder: ModelFolder, network: bytes | None = None) -> None:
         """`network` stands in for the folder's own."""
-        self._folder = folder
+        self.folder = folder
         self.manifest = folder.checked(DetectorManifest)
         self._reader = _reader_of(folder, network)
         self._cache = OutputCache(self._reader.read_many)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A session cannot be pickled, so the other process opens the folder itself."""
-        return _reopened, (self._folder,)
+        return _reopened, (self.folder,)
 
     def verdicts(
         self, turns: Iterable[Turn], threshold: float, base_rate: float | None
@@ -207,6 +211,9 @@ def _reopened(folder: ModelFolder) -> Judge:
 
 
 def _reader_of(folder: ModelFolder, network: bytes | None) -> "Reader | TorchReader":
+    if network is None and folder.path.parent == BUNDLED:
+        reader = _bundled_readers.get(folder.fingerprint) or Reader(folder)
+        return _bundled_readers.setdefault(folder.fingerprint, reader)
     if NETWORK in folder.manifest["files"]:
         return Reader(folder, network)
     require_extra("train", "torch", "transformers", "spacy")
