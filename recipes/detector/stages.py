@@ -14,6 +14,7 @@ GENERAL = {
     "plain-banking77": 400, "plain-clinc150": 300, "happydb": 400, "isear": 200, "contrast": 2400,
     "singles": 600, "posts": 3000, "tweeteval-sentiment": 2200, "dynasent": 1500,
 }  # fmt: skip
+TRIAL_ROWS = 6000
 _LATER_SHARE = 0.4
 _SURE = 0.915
 _SHORT = 200  # characters
@@ -62,6 +63,15 @@ def _customers(rng: random.Random) -> list[Lesson]:
     return _with_variations(found + _snarky(1, 2) + _plain(rng, 8000, 1, 2), 300, rng)
 
 
+def _trial(rng: random.Random) -> list[Lesson]:
+    return rng.sample(_customers(rng), TRIAL_ROWS)
+
+
+def _general_and_marked(rng: random.Random) -> list[Lesson]:
+    found = general(0) + _marked_posts() + rng.sample(lessons("support"), 1000)
+    return found + _snarky(1, 2, 3) + _plain(rng, 2500, 2, 3)
+
+
 def _final(rng: random.Random) -> list[Lesson]:
     found = general(2) + lessons("isarcasmeval") + lessons("sarc-main")[1000:2000]
     found += rng.sample(_marked_posts(), 1500) + rng.sample(lessons("support"), 3500)
@@ -96,6 +106,12 @@ STAGES = {
         "customers": Stage(_customers, 6e-5, 0.5),
         "final": Stage(_final, 4.5e-5, 0.0),
         "polish": Stage(_polish, 2e-5, 0.0),
+    },
+    "large": {
+        "trial": Stage(_trial, 6e-4, 0.0),
+        "general": Stage(_general_and_marked, 6e-4, 0.6),
+        "final": Stage(_final, 4.5e-4, 0.0),
+        "polish": Stage(_polish, 1.5e-4, 0.0),
     },
     "fast": {
         "broad": Stage(_everything, 3e-4, 0.4),

@@ -8,6 +8,7 @@ from functools import partial
 
 import torch
 from tokenizers import Regex, normalizers
+from transformers import PreTrainedModel
 
 from deadpan.networks.encoder import load_encoder, load_pieces
 from deadpan.networks.tone import ToneNetwork
@@ -16,29 +17,43 @@ from deadpan.training.export import export_detector
 from deadpan.training.four_bits import round_and_freeze
 from deadpan.training.loop import fit, length_batches
 from recipes import ENCODER, RUNS, start_log
+from recipes.detector.low_rank import RANK, adapt
 from recipes.detector.pruning import narrow
 from recipes.detector.rows import Row, loss, row_of
 from recipes.detector.stages import STAGES
 
 ROBERTA = "FacebookAI/roberta-base"
-LAYERS, FROZEN_LAYERS = 8, 3
-FAST_LAYERS, FAST_INNER_WIDTH = (0, 2), 512
-BATCH = {"default": 24, "fast": 64}
+ENCODERS = {"default": ROBERTA, "fast": ENCODER, "large": "FacebookAI/roberta-large"}
+LAYERS = {"default": range(8), "fast": (0, 2), "large": range(20)}
+FROZEN_LAYERS = {"default": 3, "large": 9}
+FAST_INNER_WIDTH = 512
+HEAD_RATES = {"": 5e-4, "spans": 1.5e-3}
+BATCH = {"default": 24, "fast": 64, "large": 24}
+
+
+def cut_encoder(name: str) -> PreTrainedModel:
+    """The pretrained encoder, with only the layers that the model keeps."""
+    encoder = load_encoder(ENCODERS[name], dropout=0.0)
+    encoder.encoder.layer = torch.nn.ModuleList(encoder.encoder.layer[n] for n in LAYERS[name])
+    encoder.config.num_hidden_layers = len(LAYERS[name])
+    return encoder
 
 
 def new_network(name: str) -> tuple[ToneNetwork, Pieces]:
     """Untrained, and with no graph. There is no dropout: soft targets do its job."""
     torch.manual_seed(0)
-    encoder = load_encoder(ENCODER if name == "fast" else ROBERTA, dropout=0.0)
-    kept = FAST_LAYERS if name == "fast" else range(LAYERS)
-    encoder.encoder.layer = torch.nn.ModuleList(encoder.encoder.layer[index] for index in kept)
-    encoder.config.num_hidden_layers = len(kept)
+    encoder = cut_encoder(name)
     if name == "fast":
         narrow(encoder, FAST_INNER_WIDTH)
         return ToneNetwork(encoder), load_pieces(ENCODER)
-    round_and_freeze(encoder.get_input_embeddings())
     encoder.embeddings.requires_grad_(False)
-    encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+    layers, frozen = encoder.encoder.layer, FROZEN_LAYERS[name]
+    if name == "large":
+        adapt(layers[:frozen], 0)
+        adapt(layers[frozen:], RANK)
+    else:
+        round_and_freeze(encoder.get_input_embeddings())
+        layers[:frozen].requires_grad_(False)
     pieces = load_pieces(ROBERTA)
     # Words are encoded one by one, and RoBERTa knows a word's start by its space.
     unspaced = normalizers.Replace(Regex(r"^ (?=[.,!?;:%)])"), "")
@@ -68,7 +83,7 @@ def trained(name: str, last: str = "") -> tuple[ToneNetwork, Pieces]:
         start_log().info("%s: %d rows, %d pieces", stage, len(rows), sum(map(Row.length, rows)))
         batches = length_batches(rows, Row.length, BATCH[name], random.Random(stage))
         _, rate, left = STAGES[name][stage]
-        rates = {"": 5e-4, "spans": 1.5e-3, "encoder": rate}
+        rates = HEAD_RATES | {"encoder": rate}
         fit(network, batches, partial(loss, network), rates, checkpoint, final_rate=left)
         checkpoint.with_suffix(".done").touch()
     return network.eval(), pieces
