@@ -23,6 +23,7 @@ from deadpan.text.windows import passages
 from deadpan.training.export import UNCALIBRATED
 from recipes import RUNS
 from recipes.detector.held_out import long_and_sincere, rated
+from recipes.detector.kit import KIT
 
 MOST_LONG_FLAGGED = 0.02
 FLAGS_KEPT = 0.97
@@ -91,6 +92,8 @@ def main(*names: str) -> None:
         if name == "fast" and flags is not None:
             found["clears_below"] = round(float(np.quantile(chances[flags], 1 - FLAGS_KEPT)), 4)
         write_manifest(folder.path, folder.manifest | found)
+        if name == "large":
+            write_manifest(KIT, ModelFolder.open(KIT, "kit", {}).manifest | found)
         print(name, found, flush=True)
 
 

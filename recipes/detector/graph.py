@@ -1,8 +1,8 @@
-"""Put SD-APRR's graph on the trained default: `python -m recipes.detector.graph [arcs]`.
+"""Add SD-APRR's graph: `python -m recipes.detector.graph default | large [arcs]`.
 
 The encoder stays fixed, so its states are computed once. The arc head reads layers that never
 train, so `arcs` can run beside the encoder's training. The graph learns on texts that the encoder
-has not seen, where its errors are typical, once with the clause and once without.
+has not seen, where its errors are typical, with the clause. The default's also learns without it.
 """
 
 import random
@@ -15,7 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from deadpan.commonsense.loading import load_commonsense
 from deadpan.detection.augment import Augmenter
-from deadpan.networks.arc_head import arc_loss
+from deadpan.networks.arc_head import READS_LAYERS, arc_loss
 from deadpan.networks.batch import Sample, collate, mean
 from deadpan.networks.tone import ClauseGraph, ToneNetwork
 from deadpan.text.dependencies import parse
@@ -23,10 +23,11 @@ from deadpan.text.pieces import Pieces
 from deadpan.training.export import export_detector
 from deadpan.training.loop import fit, length_batches, pad
 from recipes import RUNS, start_log
+from recipes.detector.kit import export_large
 from recipes.detector.lessons import Lesson, rated_customers
 from recipes.detector.rows import Row, row_of
 from recipes.detector.stages import STAGES, general
-from recipes.detector.train import FROZEN_LAYERS, new_network, trained, trained_on
+from recipes.detector.train import new_network, trained, trained_on
 
 ARC_EPOCHS, GRAPH_EPOCHS = 4, 2
 GRAPH_CUSTOMERS = 1200
@@ -48,15 +49,15 @@ def batches_of(chosen: list[Lesson], pieces: Pieces) -> list[list[Row]]:
     return length_batches([row for row in rows if row], Row.length, 32, rng)
 
 
-def with_arcs() -> ClauseGraph:
+def with_arcs(name: str) -> ClauseGraph:
     """A graph whose arc head has learnt spaCy's heads."""
-    network, pieces = new_network("default")
+    network, pieces = new_network(name)
     network.graph = graph = ClauseGraph(network.encoder.config.hidden_size)
-    checkpoint = RUNS / "default-arcs.pt"
+    checkpoint = RUNS / f"{name}-arcs.pt"
     if checkpoint.with_suffix(".done").exists():
         graph.arcs.load_state_dict(torch.load(checkpoint)["network"])
         return graph
-    del network.encoder.encoder.layer[FROZEN_LAYERS:]
+    del network.encoder.encoder.layer[max(READS_LAYERS) :]
     chosen = [each._replace(context="") for each in general(1, 0.5) + rated_customers(1)[:3500]]
     read = []
     for rows in batches_of(chosen, pieces):
@@ -72,10 +73,10 @@ def with_arcs() -> ClauseGraph:
     return graph
 
 
-def unseen(network: ToneNetwork, pieces: Pieces) -> list[Read]:
+def unseen(name: str, network: ToneNetwork, pieces: Pieces) -> list[Read]:
     """Texts that no stage read, through the encoder and the arc head."""
-    stages = STAGES["default"].items()
-    seen = {each.key for name, stage in stages for each in stage.lessons(random.Random(name))}
+    stages = STAGES[name].items()
+    seen = {each.key for title, stage in stages for each in stage.lessons(random.Random(title))}
     posts, others = (
         [each for each in part if each.key not in seen]
         for part in (general(3, 0.2), rated_customers(1, 2, 3))
@@ -115,20 +116,24 @@ def train_graph(
     fit(graph, list(map(with_clauses, read)) * GRAPH_EPOCHS, loss, rates, RUNS / f"{name}-graph.pt")
 
 
-def main(only: str = "") -> None:
-    """Write `default` and its ablation `unaugmented` under the runs folder, uncalibrated."""
+def main(name: str, only: str = "") -> None:
+    """Write `large`, or `default` and its ablation `unaugmented`, under the runs folder."""
     start_log()
-    graph = with_arcs()
+    graph = with_arcs(name)
     if only == "arcs":
         return
-    network, pieces = trained("default")
+    network, pieces = trained(name)
     network.graph = graph.eval()
-    read, ranker = unseen(network, pieces), load_commonsense()
+    read, ranker = unseen(name, network, pieces), load_commonsense()
+    details = {"trained_on": trained_on(name)}
+    train_graph(network, pieces, read, Augmenter(ranker), name)
+    if name == "large":
+        export_large(network, pieces, details)
+        return
     entry = {"path": "../ranker", "fingerprint": ranker.fingerprint}
-    for name, model in (("default", ranker), ("unaugmented", None)):
-        train_graph(network, pieces, read, Augmenter(model), name)
-        details = {"trained_on": trained_on("default"), "commonsense": model and entry}
-        export_detector(network, pieces, [], RUNS / name, details)
+    export_detector(network, pieces, [], RUNS / name, details | {"commonsense": entry})
+    train_graph(network, pieces, read, Augmenter(None), "unaugmented")
+    export_detector(network, pieces, [], RUNS / "unaugmented", details)
 
 
 if __name__ == "__main__":
