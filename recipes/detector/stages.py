@@ -86,6 +86,20 @@ def _polish(rng: random.Random) -> list[Lesson]:
     found += rng.sample(_snarky(1, 2, 3), 700) + _plain(rng, 900, 1, 2, 3)
     plain = rng.sample(lessons("plain-clinc150"), 500)
     found += after_sarcasm(plain + written + rated_customers(1), 1100, rng)
+    return _made_sure(found)
+
+
+def _final_and_polish(rng: random.Random) -> list[Lesson]:
+    """Both in one shorter stage, since a row costs `large` three times as much."""
+    support, hard = lessons("support"), lessons("support-hard")
+    found = general(2, 0.22) + lessons("isarcasmeval") + lessons("sarc-main")[1000:1600]
+    found += rng.sample(_marked_posts(), 1000) + rng.sample(support, 2000) + hard
+    found += _snarky(1, 2, 3) + _plain(rng, 2200, 1, 2) + _plain(rng, 2000, 3)
+    calm = rng.sample(lessons("plain-clinc150"), 500) + support + hard + rated_customers(1)
+    return _made_sure(_with_variations(found + after_sarcasm(calm, 800, rng), 500, rng))
+
+
+def _made_sure(found: list[Lesson]) -> list[Lesson]:
     return [e._replace(sarcasm=0.997) if (e.sarcasm or 0) > _SURE else e for e in found]
 
 
@@ -110,8 +124,7 @@ STAGES = {
     "large": {
         "trial": Stage(_trial, 6e-4, 0.0),
         "general": Stage(_general_and_marked, 6e-4, 0.6),
-        "final": Stage(_final, 4.5e-4, 0.0),
-        "polish": Stage(_polish, 1.5e-4, 0.0),
+        "final": Stage(_final_and_polish, 4e-4, 0.0),
     },
     "fast": {
         "broad": Stage(_everything, 3e-4, 0.4),

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import cache
 
 from deadpan import Detector
+from deadpan.detection.detector import detector_folder
 from deadpan.training.export import UNCALIBRATED
 from recipes import OWN_DATA
 from recipes.customers import customers
@@ -58,7 +59,7 @@ def main(count: str) -> None:
         SCORES.write_text("key,chance,sentiment\n", encoding="utf-8")
     done = {row["key"] for row in read_csv(SCORES)}
     chosen = [each for each in _by_worth() if each.key not in done][: int(count)]
-    folder = Detector.load("large").folder
+    folder = detector_folder("large")
     teacher = Detector(replace(folder, manifest=folder.manifest | {"calibration": UNCALIBRATED}))
     with SCORES.open("a", encoding="utf-8", newline="", buffering=1) as file:
         writer = csv.writer(file, lineterminator="\n")
