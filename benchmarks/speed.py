@@ -9,7 +9,6 @@ import statistics
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks.process import deadpan
 from deadpan import Responder
@@ -21,28 +20,16 @@ DEADPAN_RUNS = {
     "Deadpan": (4000, []),
     "Deadpan, one worker": (2000, ["--workers", 1]),
     "Deadpan, fast": (30_000, ["--model", "fast"]),
-    "Deadpan, screened": (4000, ["--model", "screened"]),
-    "Deadpan, large": (1500, ["--model", "large"]),
 }
-CUSTOMERS = {"fast": None, "screened": None, "default": None, "large": 1500}
-"""How many of the customers' test texts each model reads, if not all."""
 
 
-class Run(NamedTuple):
-    """Texts per second, and peak memory."""
-
-    rate: float
-    megabytes: float
-
-
-def time_deadpan(tweets: list[str], options: list[object]) -> Run:
-    """Start-up and files included."""
+def time_deadpan(tweets: list[str], options: list[object]) -> float:
+    """Tweets per second, start-up and files included."""
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "tweets.csv"), Path(folder, "scored.csv")
         with source.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([["text"], *([tweet] for tweet in tweets)])
-        cost = deadpan("detect", "-i", source, "-o", result, *options)
-    return Run(len(tweets) / cost.seconds, cost.megabytes)
+        return len(tweets) / deadpan("detect", "-i", source, "-o", result, *options).seconds
 
 
 def time_rivals(tweets: list[str]) -> dict[str, float]:
@@ -77,15 +64,13 @@ def main() -> None:
     """Print the table in docs/speed.md."""
     cold = sorted(deadpan("detect", "Love waiting an hour for a cold pizza.") for _ in range(5))[2]
     tweets = [row.text for part in load_dataset("ghosh") for row in part]
-    deadpan("download", "large")
-    runs = {name: time_deadpan(tweets[:n], flags) for name, (n, flags) in DEADPAN_RUNS.items()}
+    rates = {name: time_deadpan(tweets[:n], flags) for name, (n, flags) in DEADPAN_RUNS.items()}
     customers = [row.text for row in rated("test")]
-    by_model = {n: time_deadpan(customers[:most], ["--model", n]) for n, most in CUSTOMERS.items()}
+    alone, screened = (time_deadpan(customers, ["--model", n]) for n in ("default", "screened"))
     reply = time_replies(tweets[:200])
-    rates = {name: run.rate for name, run in runs.items()} | time_rivals(tweets)
+    rates |= time_rivals(tweets)
     print(f"{usable_cores()} cores. Cold start: {cold.seconds:.2f} s, {cold.megabytes:.0f} MB.")
-    for name, run in by_model.items():
-        print(f"Customers' texts, {name}: {run.rate:,.0f} a second, {run.megabytes:,.0f} MB.")
+    print(f"Customers' texts a second: default {alone:.0f}, screened {screened:.0f}.")
     print(f"Warm reply: {reply:.0f} ms.\n")
     print("| System | Tweets per second | Times roberta-base's | Times the paper's |")
     print("|---|--:|--:|--:|")

@@ -1,9 +1,11 @@
-"""The model card's tables: `python -m recipes.detector.figures`.
+"""The model card's tables: `python -m recipes.detector.figures [MODEL]`.
 
 This is the one place where test sets are scored. It measures the bundled models, and the ablation
-`unaugmented` if the runs folder has it. It writes nothing.
+`unaugmented` if the runs folder has it. Given a model, it prints that one's accuracy alone.
+It writes nothing.
 """
 
+import sys
 from collections.abc import Iterable
 from functools import cache
 from statistics import mean
@@ -91,13 +93,16 @@ def table(columns: dict[str, Column]) -> None:
     print(flush=True)
 
 
-def main() -> None:
+def main(only: str = "") -> None:
     """Print the tables in docs/model-card.md."""
-    detectors = {name: Detector.load(name) for name in ("large", "default", "screened", "fast")}
+    if only:
+        table({only: accuracy(Detector.load(only))})
+        return
+    detectors = {name: Detector.load(name) for name in ("default", "screened", "fast")}
     if (RUNS / "unaugmented").exists():
         detectors["no clause"] = Detector.load(RUNS / "unaugmented")
     table({name: accuracy(detector) for name, detector in detectors.items()})
-    table({name: behaviour(detectors[name]) for name in ("large", "default", "fast")})
+    table({name: behaviour(detectors[name]) for name in ("default", "fast")})
     texts = tuple(text for text, _ in rated("test"))
     pairs = zip(*(verdicts(detectors[n], texts) for n in ("default", "screened")), strict=True)
     kept = mean(bool(screened.sarcastic) for own, screened in pairs if own.sarcastic)
@@ -127,4 +132,4 @@ def _agreement(found: list[Verdict], wanted: Iterable[str]) -> float:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
