@@ -19,18 +19,14 @@ from deadpan.errors import DeadpanError
 from deadpan.tables.job import Verb
 
 _CONTEXT = 120
-_IF_SLOW = {
-    "default": "--model screened is about twice as fast, and keeps nearly all of the flags.",
-    "large": "--model default is several times as fast.",
-}
+_SCREENED = "--model screened is about twice as fast, and keeps nearly all of the flags."
 _SHADES = ("", "black on color(230)", "black on color(222)", "bold black on color(214)")
 
 
 def detect(
     texts: options.Texts = None,
     model: Annotated[
-        str,
-        typer.Option(metavar="NAME|DIR", help="default, screened, fast, large, or a model folder."),
+        str, typer.Option(metavar="NAME|DIR", help="default, screened, fast, or a model folder.")
     ] = "default",
     threshold: Annotated[
         float | None,
@@ -91,7 +87,7 @@ def detect(
         None if page else render,
         share=("sarcastic", "flagged as sarcastic"),
         watch=page.watch if page else None,
-        if_slow=_IF_SLOW.get(model),
+        if_slow=_SCREENED if model == "default" else None,
     )
     if page:
         with tidy_when_terminated():
