@@ -1,4 +1,4 @@
-"""The trained `large` as the kit that is bundled, and as the folder that the kit builds."""
+"""The trained `large` as a kit, and as the folder that the kit builds."""
 
 from collections.abc import Mapping
 from pathlib import Path
