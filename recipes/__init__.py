@@ -9,6 +9,7 @@ from deadpan import telemetry  # noqa: F401 - must come before transformers
 ROOT = Path(__file__).resolve().parent.parent
 OWN_DATA = ROOT / "recipes" / "data"
 RUNS = Path(os.environ.get("DEADPAN_RUNS", ROOT / "runs"))
+KITS = RUNS / "kit"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
 
 from deadpan import Detector
 from deadpan.evaluation.metrics import values
@@ -21,9 +22,8 @@ from deadpan.text.message import read_message
 from deadpan.text.normalise import NORMALISATION
 from deadpan.text.windows import passages
 from deadpan.training.export import UNCALIBRATED
-from recipes import RUNS
+from recipes import KITS, RUNS
 from recipes.detector.held_out import long_and_sincere, rated
-from recipes.detector.kit import KIT
 
 MOST_LONG_FLAGGED = 0.02
 FLAGS_KEPT = 0.97
@@ -92,9 +92,10 @@ def main(*names: str) -> None:
         if name == "fast" and flags is not None:
             found["clears_below"] = round(float(np.quantile(chances[flags], 1 - FLAGS_KEPT)), 4)
         write_manifest(folder.path, folder.manifest | found)
-        if name == "large":
-            write_manifest(KIT, ModelFolder.open(KIT, "kit", {}).manifest | found)
-        print(name, found, flush=True)
+        if (kit := KITS / name).exists():
+            write_manifest(kit, ModelFolder.open(kit, "kit", {}).manifest | found)
+        precision = average_precision_score([label for _, label in rated("dev")], chances)
+        print(f"{name}: average precision {precision:.3f}, {found}", flush=True)
 
 
 if __name__ == "__main__":

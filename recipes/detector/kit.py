@@ -10,11 +10,10 @@ from deadpan.models.kit import build
 from deadpan.networks.tone import ToneNetwork
 from deadpan.text.pieces import Pieces
 from deadpan.training.export_kit import export_adapted
-from recipes import RUNS
+from recipes import KITS, RUNS
 from recipes.detector.low_rank import GAIN, Adapted
 from recipes.detector.train import ENCODERS, cut_encoder
 
-KIT = RUNS / "kit" / "large"
 SOURCE = {
     "repository": ENCODERS["large"],
     "revision": "722cf37b1afa9454edce342e7895e588b6ff1d59",
@@ -32,5 +31,5 @@ def export_large(network: ToneNetwork, pieces: Pieces, details: Mapping[str, obj
     plain = ToneNetwork(cut_encoder("large"), network.graph)
     plain.load_state_dict(network.state_dict(), strict=False)  # all but the adapters
     file = Path(hf_hub_download(SOURCE["repository"], SOURCE["file"], revision=SOURCE["revision"]))
-    export_adapted(plain, adapters, pieces, file, SOURCE, KIT, details)
-    build(ModelFolder.open(KIT, "kit", {}), file, RUNS / "large")
+    export_adapted(plain, adapters, pieces, file, SOURCE, KITS / "large", details)
+    build(ModelFolder.open(KITS / "large", "kit", {}), file, RUNS / "large")
