@@ -19,17 +19,11 @@ from recipes import RUNS, start_log
 from recipes.detector.held_out import held_out, rated
 from recipes.detector.lessons import Lesson
 from recipes.detector.rows import Row, loss, row_of
-from recipes.detector.train import (
-    BATCH,
-    FROZEN_LAYERS,
-    HEAD_RATES,
-    cut_encoder,
-    new_network,
-    stage_rows,
-    trained,
-)
+from recipes.detector.stages import STAGES
+from recipes.detector.train import BATCH, FROZEN_LAYERS, HEAD_RATES, cut_encoder, new_network
 
-PLAIN_RATE = 4e-5
+ROWS = 6000
+RATES = {"adapters": 6e-4, "plain": 4e-5}
 _SINCERE_CUSTOMERS = 600
 
 
@@ -55,23 +49,21 @@ def report(network: ToneNetwork, pieces: Pieces) -> None:
         print(name, scores(network, pieces, examples), flush=True)
 
 
-def plainly_tuned() -> tuple[ToneNetwork, Pieces]:
-    """`large` after its first stage, with whole matrices trained in place of adapters."""
-    network, pieces = new_network("large")
-    frozen = FROZEN_LAYERS["large"]
-    for place, layer in enumerate(cut_encoder("large").encoder.layer[frozen:], frozen):
-        network.encoder.encoder.layer[place] = layer
-    rows = stage_rows("large", "trial", pieces)
-    batches = length_batches(rows, Row.length, BATCH["large"], random.Random("trial"))
-    rates = HEAD_RATES | {"encoder": PLAIN_RATE}
-    fit(network, batches, partial(loss, network), rates, RUNS / "large-plain.pt")
-    return network, pieces
-
-
 def main(way: str) -> None:
     """Train one way, and print its scores."""
     start_log()
-    report(*(plainly_tuned() if way == "plain" else trained("large", "trial")))
+    network, pieces = new_network("large")
+    if way == "plain":
+        frozen = FROZEN_LAYERS["large"]
+        for place, layer in enumerate(cut_encoder("large").encoder.layer[frozen:], frozen):
+            network.encoder.encoder.layer[place] = layer
+    rng = random.Random("trial")
+    chosen = rng.sample(STAGES["default"]["customers"].lessons(rng), ROWS)
+    rows = [row for lesson in chosen if (row := row_of(lesson, pieces, rng))]
+    batches = length_batches(rows, Row.length, BATCH["large"], random.Random("trial"))
+    rates = HEAD_RATES | {"encoder": RATES[way]}
+    fit(network, batches, partial(loss, network), rates, RUNS / f"large-trial-{way}.pt")
+    report(network, pieces)
 
 
 if __name__ == "__main__":

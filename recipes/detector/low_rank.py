@@ -4,22 +4,50 @@ Gradients also pass back through the int8 weights, which makes a step on a CPU m
 floats. The layers are compiled, so training needs a C++ compiler.
 """
 
-from functools import partial
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
 
+from deadpan.models.quantise import WEIGHT_LIMIT
+
 RANK = 16
 GAIN = 2.0
-_TOP_CODE = 127
+_TOP_CODE, _ZERO = 127, 128
 
 torch._dynamo.config.recompile_limit = 32  # for each mix of adapters, gradients and sizes
 
 
-def _codes(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """A matrix in int8, and a scale (rows, 1)."""
-    scales = rows.abs().amax(1, keepdim=True).clamp(min=1e-20) / _TOP_CODE
-    return (rows * (1 / scales)).round().to(torch.int8), scales
+def _codes(rows: Tensor, limit: int) -> tuple[Tensor, Tensor]:
+    """A matrix in whole numbers up to `limit`, and a scale (rows, 1)."""
+    scales = rows.abs().amax(1, keepdim=True).clamp(min=1e-20) / limit
+    return (rows * (1 / scales)).round(), scales
+
+
+@cache
+def _packed(codes: Tensor, backwards: bool) -> tuple[Tensor, Tensor, Tensor]:
+    """A matrix as oneDNN wants it, with scales of one and zero points of zero."""
+    matrix = codes.T.contiguous() if backwards else codes
+    ones, zeros = torch.ones(len(matrix)), torch.zeros(len(matrix), dtype=torch.int64)
+    return torch.ops.onednn.qlinear_prepack(matrix, None), ones, zeros
+
+
+@torch.library.custom_op("recipes::product", mutates_args=())
+def _product(rows: Tensor, codes: Tensor, backwards: bool) -> Tensor:
+    """`torch._int_mm` would do, but is 60 times slower on a processor without AVX-512 VNNI."""
+    return torch.ops.onednn.qlinear_pointwise(
+        rows, 1.0, _ZERO, *_packed(codes, backwards), None, 1.0, 0, torch.float32, "none", [], ""
+    )
+
+
+@_product.register_fake
+def _product_shape(rows: Tensor, codes: Tensor, backwards: bool) -> Tensor:
+    return rows.new_empty(rows.shape[0], codes.shape[backwards], dtype=torch.float32)
+
+
+def _times(rows: Tensor, codes: Tensor, backwards: bool) -> Tensor:
+    own, scales = _codes(rows, _TOP_CODE)
+    return _product((own + _ZERO).to(torch.uint8), codes, backwards) * scales
 
 
 class _Int8Product(torch.autograd.Function):
@@ -28,14 +56,12 @@ class _Int8Product(torch.autograd.Function):
     @staticmethod
     def forward(context, rows: Tensor, codes: Tensor, scales: Tensor) -> Tensor:  # noqa: ANN001
         context.save_for_backward(codes, scales)
-        own, own_scales = _codes(rows)
-        return torch._int_mm(own, codes.T) * own_scales * scales.T
+        return _times(rows, codes, False) * scales.T
 
     @staticmethod
     def backward(context, gradient: Tensor) -> tuple[Tensor, None, None]:  # noqa: ANN001
         codes, scales = context.saved_tensors
-        own, own_scales = _codes(gradient * scales.T)
-        return torch._int_mm(own, codes) * own_scales, None, None
+        return _times(gradient * scales.T, codes, True), None, None
 
 
 class Adapted(nn.Module):
@@ -43,7 +69,8 @@ class Adapted(nn.Module):
 
     def __init__(self, layer: nn.Linear, rank: int) -> None:
         super().__init__()
-        codes, scales = _codes(layer.weight.data)
+        codes, scales = _codes(layer.weight.data, WEIGHT_LIMIT)
+        codes = codes.to(torch.int8)
         for name, fixed in (("codes", codes), ("scales", scales), ("bias", layer.bias.data)):
             self.register_buffer(name, fixed, persistent=False)
         self.rank = rank

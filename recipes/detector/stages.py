@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from recipes.detector.composed import after_sarcasm, composed
-from recipes.detector.lessons import Lesson, lessons, rated_customers, with_spans
+from recipes.detector.lessons import TRUST, Lesson, lessons, rated_customers, with_spans
 
 # Rows of each source in the first stage. Later stages go on to the rows after them.
 GENERAL = {
@@ -14,7 +14,13 @@ GENERAL = {
     "plain-banking77": 400, "plain-clinc150": 300, "happydb": 400, "isear": 200, "contrast": 2400,
     "singles": 600, "posts": 3000, "tweeteval-sentiment": 2200, "dynasent": 1500,
 }  # fmt: skip
-TRIAL_ROWS = 6000
+# The first stage of `large`, whose rows cost three times as much: more of what people wrote.
+WIDER = {
+    "isarcasmeval": 5000, "ghosh": 7000, "ptacek": 5000, "sarc-politics": 2500, "sign": 3000,
+    "figlang-twitter": 1200, "figlang-reddit": 1800, "plain-goemotions": 3000,
+    "plain-banking77": 300, "plain-clinc150": 250, "happydb": 300, "isear": 150, "contrast": 1500,
+    "singles": 400, "posts": 2000, "tweeteval-sentiment": 1200, "dynasent": 800, "support": 1500,
+}  # fmt: skip
 _LATER_SHARE = 0.4
 _SURE = 0.915
 _SHORT = 200  # characters
@@ -63,15 +69,6 @@ def _customers(rng: random.Random) -> list[Lesson]:
     return _with_variations(found + _snarky(1, 2) + _plain(rng, 8000, 1, 2), 300, rng)
 
 
-def _trial(rng: random.Random) -> list[Lesson]:
-    return rng.sample(_customers(rng), TRIAL_ROWS)
-
-
-def _general_and_marked(rng: random.Random) -> list[Lesson]:
-    found = general(0) + _marked_posts() + rng.sample(lessons("support"), 1000)
-    return found + _snarky(1, 2, 3) + _plain(rng, 2500, 2, 3)
-
-
 def _final(rng: random.Random) -> list[Lesson]:
     found = general(2) + lessons("isarcasmeval") + lessons("sarc-main")[1000:2000]
     found += rng.sample(_marked_posts(), 1500) + rng.sample(lessons("support"), 3500)
@@ -89,11 +86,22 @@ def _polish(rng: random.Random) -> list[Lesson]:
     return _made_sure(found)
 
 
+def _wider(rng: random.Random) -> list[Lesson]:
+    """From the far end of each source. Plainly sincere posts teach little, so half are left."""
+    found = _marked_posts() + _snarky(1, 2, 3) + _plain(rng, 2500, 2, 3) + _plain(rng, 800, 1)
+    for source, count in WIDER.items():
+        every = lessons(source)
+        if len(every) > count and TRUST.get(source, 1) < 1:
+            every = [each for each in every if each.sarcasm > 0.12 or rng.random() < 0.5]
+        found += every[-count:]
+    return found
+
+
 def _final_and_polish(rng: random.Random) -> list[Lesson]:
-    """Both in one shorter stage, since a row costs `large` three times as much."""
+    """The default's last two stages, in one shorter one."""
     support, hard = lessons("support"), lessons("support-hard")
-    found = general(2, 0.22) + lessons("isarcasmeval") + lessons("sarc-main")[1000:1600]
-    found += rng.sample(_marked_posts(), 1000) + rng.sample(support, 2000) + hard
+    found = general(1, 0.22) + lessons("isarcasmeval") + lessons("sarc-main")[:600]
+    found += rng.sample(_marked_posts(), 1000) + support[:2000] + hard
     found += _snarky(1, 2, 3) + _plain(rng, 2200, 1, 2) + _plain(rng, 2000, 3)
     calm = rng.sample(lessons("plain-clinc150"), 500) + support + hard + rated_customers(1)
     return _made_sure(_with_variations(found + after_sarcasm(calm, 800, rng), 500, rng))
@@ -122,8 +130,7 @@ STAGES = {
         "polish": Stage(_polish, 2e-5, 0.0),
     },
     "large": {
-        "trial": Stage(_trial, 6e-4, 0.0),
-        "general": Stage(_general_and_marked, 6e-4, 0.6),
+        "general": Stage(_wider, 6e-4, 0.6),
         "final": Stage(_final_and_polish, 4e-4, 0.0),
     },
     "fast": {

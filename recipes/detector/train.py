@@ -1,4 +1,4 @@
-"""Train a bundled detector: `python -m recipes.detector.train default | fast [LAST_STAGE]`."""
+"""Train a bundled detector: `python -m recipes.detector.train default | fast | large [LAST_STAGE]`."""
 
 import hashlib
 import random
@@ -102,7 +102,7 @@ def trained_on(name: str) -> dict[str, dict[str, object]]:
 
 
 def main(name: str, last: str = "") -> None:
-    """Train. `fast` is then written under the runs folder; `default` still needs its graph."""
+    """Train. `fast` is then written under the runs folder; the others still need a graph."""
     network, pieces = trained(name, last)
     if name == "fast" and not last:
         typical = [row.forms for row in stage_rows(name, "final", pieces)]
