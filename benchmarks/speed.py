@@ -5,10 +5,12 @@ Deadpan is timed as a whole process, from CSV to CSV; the rivals only once they 
 """
 
 import csv
+import random
 import statistics
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.process import deadpan
 from deadpan import Responder
@@ -16,20 +18,30 @@ from deadpan.evaluation.datasets import load_dataset
 from deadpan.text.batches import usable_cores
 from recipes.detector.held_out import rated
 
-DEADPAN_RUNS = {
-    "Deadpan": (4000, []),
-    "Deadpan, one worker": (2000, ["--workers", 1]),
-    "Deadpan, fast": (30_000, ["--model", "fast"]),
-}
+TEXTS = {"fast": 30_000, "screened": 4000, "default": 4000, "large": 1500}
+"""The most texts that each model reads."""
 
 
-def time_deadpan(tweets: list[str], options: list[object]) -> float:
-    """Tweets per second, start-up and files included."""
+class Run(NamedTuple):
+    """Texts per second, and peak memory."""
+
+    rate: float
+    megabytes: float
+
+
+def time_deadpan(texts: list[str], *options: object) -> Run:
+    """Start-up and files included."""
     with tempfile.TemporaryDirectory() as folder:
-        source, result = Path(folder, "tweets.csv"), Path(folder, "scored.csv")
+        source, result = Path(folder, "texts.csv"), Path(folder, "scored.csv")
         with source.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([["text"], *([tweet] for tweet in tweets)])
-        return len(tweets) / deadpan("detect", "-i", source, "-o", result, *options).seconds
+            csv.writer(file).writerows([["text"], *([text] for text in texts)])
+        cost = deadpan("detect", "-i", source, "-o", result, *options)
+    return Run(len(texts) / cost.seconds, cost.megabytes)
+
+
+def time_models(texts: list[str]) -> dict[str, Run]:
+    """Each bundled model, by name."""
+    return {name: time_deadpan(texts[:most], "--model", name) for name, most in TEXTS.items()}
 
 
 def time_rivals(tweets: list[str]) -> dict[str, float]:
@@ -64,14 +76,17 @@ def main() -> None:
     """Print the table in docs/speed.md."""
     cold = sorted(deadpan("detect", "Love waiting an hour for a cold pizza.") for _ in range(5))[2]
     tweets = [row.text for part in load_dataset("ghosh") for row in part]
-    rates = {name: time_deadpan(tweets[:n], flags) for name, (n, flags) in DEADPAN_RUNS.items()}
+    deadpan("download", "large")
+    rates = {f"`{name}`": run.rate for name, run in time_models(tweets).items()}
+    rates["`default`, one worker"] = time_deadpan(tweets[:1500], "--workers", 1).rate
     customers = [row.text for row in rated("test")]
-    alone, screened = (time_deadpan(customers, ["--model", n]) for n in ("default", "screened"))
+    on_customers = time_models(random.Random(0).sample(customers, len(customers)))
     reply = time_replies(tweets[:200])
     rates |= time_rivals(tweets)
     print(f"{usable_cores()} cores. Cold start: {cold.seconds:.2f} s, {cold.megabytes:.0f} MB.")
-    print(f"Customers' texts a second: default {alone:.0f}, screened {screened:.0f}.")
-    print(f"Warm reply: {reply:.0f} ms.\n")
+    print(f"Warm reply: {reply:.0f} ms.")
+    for name, run in on_customers.items():
+        print(f"Customers' texts, {name}: {run.rate:,.0f} a second, {run.megabytes:,.0f} MB.")
     print("| System | Tweets per second | Times roberta-base's | Times the paper's |")
     print("|---|--:|--:|--:|")
     for name, rate in rates.items():

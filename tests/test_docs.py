@@ -32,8 +32,8 @@ BLOCK = re.compile(
 )
 RUN = re.compile(r"(?:cat [^|]+\| *)?deadpan ")
 ONLY_PARSED = re.compile(
-    r"deadpan (?:serve|review|reproduce|data)\b"
-    r"|--(?:dataset|full|architecture|commonsense|writer)\b"
+    r"deadpan (?:serve|review|reproduce|data|download)\b"
+    r"|--(?:dataset|full|architecture|commonsense|writer|(?:model|base) large)\b"
 )
 
 

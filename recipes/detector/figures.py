@@ -98,11 +98,11 @@ def main(only: str = "") -> None:
     if only:
         table({only: accuracy(Detector.load(only))})
         return
-    detectors = {name: Detector.load(name) for name in ("default", "screened", "fast")}
+    detectors = {name: Detector.load(name) for name in ("large", "default", "screened", "fast")}
     if (RUNS / "unaugmented").exists():
         detectors["no clause"] = Detector.load(RUNS / "unaugmented")
     table({name: accuracy(detector) for name, detector in detectors.items()})
-    table({name: behaviour(detectors[name]) for name in ("default", "fast")})
+    table({name: behaviour(detectors[name]) for name in ("large", "default", "fast")})
     texts = tuple(text for text, _ in rated("test"))
     pairs = zip(*(verdicts(detectors[n], texts) for n in ("default", "screened")), strict=True)
     kept = mean(bool(screened.sarcastic) for own, screened in pairs if own.sarcastic)

@@ -1,15 +1,16 @@
 """Detection on a Spark DataFrame. Needs the `spark` extra, on the driver and the executors."""
 
-import os
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from deadpan.detection.columns import PREFIX, VERDICT_COLUMNS
 from deadpan.detection.detector import Detector
 from deadpan.detection.frames import require_column
 from deadpan.errors import DeadpanError, require_extra
-from deadpan.models.folder import ModelName
+from deadpan.models.folder import LARGE, ModelName
+from deadpan.models.large import already_built
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,8 @@ def detect(
 
     `context` names the column of the messages that the texts answer. Only it and `column` leave the
     JVM, in Arrow batches. Each Python worker loads the model once and scores on one thread. A model
-    folder must have the same path on the driver and the executors.
+    folder must have the same path on the driver and the executors, and `large` must be in each
+    executor's cache already.
     """
     require_extra("spark", "pyspark", "pandas")
     import pandas as pd
@@ -55,7 +57,7 @@ def detect(
     sent = None if context is None else "context"
     # A wrong option fails here, and not in a task.
     detector.detect_many([], context=sent, threshold=threshold, base_rate=base_rate)
-    name, fingerprint = os.fspath(model), detector.fingerprint
+    name, fingerprint = model if isinstance(model, str) else Path(model), detector.fingerprint
     results = {PREFIX + field: _SQL_TYPES[kind] for field, kind in VERDICT_COLUMNS.items()}
 
     def score(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
@@ -105,11 +107,11 @@ def _escaped(column: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def _worker_detector(model: str, fingerprint: str) -> Detector:
-    detector = Detector.load(model)
+def _worker_detector(model: str | Path, fingerprint: str) -> Detector:
+    detector = Detector(already_built()) if model == LARGE else Detector.load(model)
     if detector.fingerprint != fingerprint:
         raise DeadpanError(
-            f"The model {model!r} on an executor is not the one on the driver. "
+            f"The model '{model}' on an executor is not the one on the driver. "
             "Install the same Deadpan and model folder on both."
         )
     return detector

@@ -48,8 +48,8 @@ def start(models):
     """Starts a service with its own detector, key or limits."""
     with ExitStack() as stack:
 
-        def start(detector=models.default, name="default", **options):
-            own = replace(models, default=detector, default_name=name)
+        def start(detector=models.default, **options):
+            own = replace(models, default=detector)
             return stack.enter_context(running(own, **options))
 
         yield start

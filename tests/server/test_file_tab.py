@@ -33,7 +33,7 @@ def tab(page, start, models, tmp_path):
     """Opens the File tab of a new service, whose port gives it an empty store of labels."""
 
     def open_tab(detector=models.fast, **limits):
-        service = start(detector, "fast", **limits)
+        service = start(detector, **limits)
         page.get(f"{service.url}/#file")
         return service
 

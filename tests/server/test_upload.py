@@ -181,7 +181,7 @@ def answers_for(service, path, count):
 
 
 def test_teaching_changes_one_files_results_and_nobody_elses(start, models, folder):
-    service = start(models.fast, "fast")
+    service = start(models.fast)
     mine, theirs = scored(service, table()), scored(service, table())
     before, answers = listed(service, theirs), answers_for(service, mine, 100)
     review = service.post(f"{mine}/review", answers=answers, threshold=0.5).json

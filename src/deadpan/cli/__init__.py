@@ -14,6 +14,7 @@ from deadpan.cli import (
     chat,
     data,
     detect,
+    download,
     evaluate,
     infer,
     reply,
@@ -65,6 +66,7 @@ app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(data.data)
 app.command()(train.train)
+app.command()(download.download)
 
 
 def _print_version(asked: bool) -> None:

@@ -19,14 +19,18 @@ from deadpan.errors import DeadpanError
 from deadpan.tables.job import Verb
 
 _CONTEXT = 120
-_SCREENED = "--model screened is about twice as fast, and keeps nearly all of the flags."
+_IF_SLOW = {
+    "default": "--model screened is about twice as fast, and keeps nearly all of the flags.",
+    "large": "--model default is several times as fast.",
+}
 _SHADES = ("", "black on color(230)", "black on color(222)", "bold black on color(214)")
 
 
 def detect(
     texts: options.Texts = None,
     model: Annotated[
-        str, typer.Option(metavar="NAME|DIR", help="default, screened, fast, or a model folder.")
+        str,
+        typer.Option(metavar="NAME|DIR", help="default, screened, fast, large, or a model folder."),
     ] = "default",
     threshold: Annotated[
         float | None,
@@ -87,7 +91,7 @@ def detect(
         None if page else render,
         share=("sarcastic", "flagged as sarcastic"),
         watch=page.watch if page else None,
-        if_slow=_SCREENED if model == "default" else None,
+        if_slow=_IF_SLOW.get(model),
     )
     if page:
         with tidy_when_terminated():

@@ -42,7 +42,8 @@ def evaluate(
         str | None, _option("FILE", "Compare with these predictions, by a paired bootstrap.")
     ] = None,
     model: Annotated[
-        str | None, _option("NAME|DIR", "default, screened, fast, or a model folder.", "default")
+        str | None,
+        _option("NAME|DIR", "default, screened, fast, large, or a model folder.", "default"),
     ] = None,
     threshold: Annotated[
         float | None, _option("P", "Flag from this probability.", "the model's")

@@ -30,7 +30,7 @@ def serve(
     model: Annotated[
         str,
         typer.Option(
-            metavar="NAME|DIR", help="The detector: default, screened, fast, or a folder."
+            metavar="NAME|DIR", help="The detector: default, screened, fast, large, or a folder."
         ),
     ] = "default",
     commonsense: Annotated[
@@ -56,6 +56,7 @@ def serve(
 
     key, limits = _api_key(), Limits(stop_seconds=stop_within)
     private = key is None and not allow_unauthenticated
+    detector = Detector.load(model)  # before the port opens, since `large` may take minutes
     with listen(host, port, loopback_only=private) as listener:
         inferrer = Commonsense.load(commonsense)
         responder = Responder.load(
@@ -63,11 +64,10 @@ def serve(
         )
         app = create_app(
             Models(
-                Detector.load(model),
+                detector,
                 Detector.load("fast"),
                 inferrer,
                 responder,
-                model,
                 bool(writer),
             ),
             threads=workers or usable_cores(),

@@ -8,6 +8,7 @@ import typer
 
 from deadpan.cli import options
 from deadpan.cli.terminal import progress, say
+from deadpan.detection.detector import BUNDLED_DETECTORS
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.tables.destination import restrict
 
@@ -61,7 +62,7 @@ def train(
         str | None, option("FILE", "Rows to stop and calibrate on, in place of a fifth of -i.")
     ] = None,
     base: Annotated[
-        str | None, option("NAME|DIR", "The model to start from: default, fast or a folder.")
+        str | None, option("NAME|DIR", "The model to start from: default, fast, large or a folder.")
     ] = None,
     architecture: Annotated[
         str | None,
@@ -153,8 +154,14 @@ def train(
         say("On the dev rows this model is not clearly better than chance. Label more texts.")
     say(
         "The dev rows chose the epoch, calibration and threshold, so their scores are optimistic.",
-        f"Wrote {output}. Use it with: deadpan detect --model {output} TEXT",
+        f"Wrote {output}. {how_to_use(output)}",
     )
+
+
+def how_to_use(folder: Path) -> str:
+    """A folder that has a bundled model's name must be given as a path."""
+    name = f"./{folder}" if str(folder) in BUNDLED_DETECTORS else folder
+    return f"Use it with: deadpan detect --model {name} TEXT"
 
 
 def _refit(
@@ -168,7 +175,7 @@ def _refit(
         result = refit(rows, output, base, name=name, seed=seed, report=say, on_text=advance)
     print(result.summary())
     what = "the new model" if result.improved else "a copy of the old model"
-    say(f"Wrote {what} to {output}. Use it with: deadpan detect --model {output} TEXT")
+    say(f"Wrote {what} to {output}. {how_to_use(output)}")
 
 
 def _read(

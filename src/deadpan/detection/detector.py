@@ -3,16 +3,26 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 
 from deadpan.detection.frames import Frame, with_verdicts
 from deadpan.detection.judge import Judge, logit, sigmoid
 from deadpan.detection.verdict import Verdict
 from deadpan.errors import DeadpanError
-from deadpan.models.folder import ModelFolder, ModelName
+from deadpan.models.folder import LARGE, ModelFolder, ModelName
 from deadpan.text.batches import map_batches
 from deadpan.text.inputs import Turn, turns
 
-BUNDLED_DETECTORS = {"default": "default", "fast": "fast", "screened": "default"}
+BUNDLED_DETECTORS = {"default": "default", "fast": "fast", "screened": "default", LARGE: LARGE}
+
+
+def detector_folder(model: ModelName) -> ModelFolder:
+    """The folder of a model that a user names. Only this may start the download for `large`."""
+    if model == LARGE:
+        from deadpan.models.large import cached_large
+
+        return cached_large()
+    return ModelFolder.open(model, "detector", BUNDLED_DETECTORS)
 
 
 class Detector:
@@ -39,9 +49,16 @@ class Detector:
 
     @classmethod
     def load(cls, model: ModelName = "default") -> "Detector":
-        """A bundled model (`default`, `fast` or `screened`), or the one in a model folder."""
-        named = partial(ModelFolder.open, kind="detector", bundled=BUNDLED_DETECTORS)
-        return cls(named(model), named("fast") if model == "screened" else None)
+        """`default`, `fast`, `screened`, `large`, or the model in a folder.
+
+        The first use of `large` fetches its encoder, 1.4 GB, and builds it in the user's cache.
+        """
+        return cls(detector_folder(model), detector_folder("fast") if model == "screened" else None)
+
+    @property
+    def folder(self) -> Path:
+        """Where the model's files lie. For `screened`, those of `default`."""
+        return self._judge.folder.path
 
     def detect(
         self,

@@ -20,6 +20,9 @@ BUNDLED = Path(__file__).with_name("bundled")
 MANIFEST = "manifest.json"
 NETWORK = "model.onnx"
 TOKENIZER = "tokenizer.json"
+LARGE = "large"
+"""The detector that is built on first use. Its bundled folder is a kit."""
+
 RANKER = "ranker"
 """The folder, inside a model's, that holds its copy of the commonsense ranker."""
 

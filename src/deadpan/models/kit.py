@@ -23,7 +23,7 @@ from deadpan.models.folder import (
     file_hash,
     write_manifest,
 )
-from deadpan.models.manifest import KitManifest
+from deadpan.models.manifest import KitManifest, Source
 from deadpan.models.onnx_schema import Model
 from deadpan.models.quantise import Array, joined, matrix_in_int8, positions, table_in_int8
 
@@ -36,23 +36,23 @@ _ONNX_TYPES = {"float32": 1, "int8": 3}
 
 def build(kit: ModelFolder, encoder_file: Path, path: Path) -> None:
     """Write the model folder at `path`, from a kit and the file of the encoder that it names."""
-    require_encoder(kit, encoder_file)
+    source = kit.checked(KitManifest).source
+    if not is_source(encoder_file, source):
+        problem = "is another file, or is damaged" if encoder_file.exists() else "does not exist"
+        raise DeadpanError(
+            f"{encoder_file} {problem}. Give {source.file} of {source.repository} at revision "
+            f"{source.revision} ({source.size:,} bytes)."
+        )
     path.mkdir(parents=True, exist_ok=True)
     write_network(kit, encoder_file, path / NETWORK)
     finish(kit, path)
 
 
-def require_encoder(kit: ModelFolder, file: Path) -> None:
-    """Refuse any file but the one that the kit was trained on."""
-    source = kit.checked(KitManifest).source
-    if not (file.is_file() and file.stat().st_size == source.size) or (
-        file_hash(file) != source.sha256
-    ):
-        problem = "is another file, or is damaged" if file.is_file() else "does not exist"
-        raise DeadpanError(
-            f"{file} {problem}. Give {source.file} of {source.repository} at revision "
-            f"{source.revision} ({source.size:,} bytes)."
-        )
+def is_source(file: Path, source: Source) -> bool:
+    """Whether this is the very file that a kit was trained on."""
+    return (
+        file.is_file() and file.stat().st_size == source.size and file_hash(file) == source.sha256
+    )
 
 
 def write_network(kit: ModelFolder, encoder_file: Path, target: Path) -> None:

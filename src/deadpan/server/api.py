@@ -34,7 +34,6 @@ class Models:
     fast: Detector
     commonsense: Commonsense
     responder: Responder
-    default_name: str = "default"  # as given to --model, for teaching to start from
     has_writer: bool = False
 
 

@@ -63,7 +63,7 @@ def create_app(
     app.include_router(page_routes(models, workers, repliers, limits))
     app.include_router(holding_routes(uploads))
     app.include_router(scoring_routes(models, workers, uploads))
-    app.include_router(answering_routes(models, uploads))
+    app.include_router(answering_routes(uploads))
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)

@@ -165,7 +165,7 @@ def scoring_routes(models: Models, workers: Workers, uploads: Uploads) -> APIRou
     return router
 
 
-def answering_routes(models: Models, uploads: Uploads) -> APIRouter:
+def answering_routes(uploads: Uploads) -> APIRouter:
     """Review the results, teach a model, and take the results, labels and report away."""
     router = APIRouter(prefix=UPLOAD_PATH, include_in_schema=False)
     teaching = asyncio.Lock()
@@ -179,7 +179,7 @@ def answering_routes(models: Models, uploads: Uploads) -> APIRouter:
     @router.post("/{token}/teach")
     async def teach(token: str, body: _Answers) -> Response:
         async with teaching, uploads.using(token) as upload:
-            await run_in_threadpool(upload.scoring.teach, body.labels, models.default_name)
+            await run_in_threadpool(upload.scoring.teach, body.labels)
             return as_json(upload.state())
 
     @router.post("/{token}/results")

@@ -46,6 +46,7 @@ class Scoring:
         self.taught, self.lesson = False, ""
         self._first_probabilities: list[float | None] = []
         self._closed = False
+        self._untaught = detector
         self._begin(detector)
 
     def state(self) -> dict[str, object]:
@@ -111,14 +112,16 @@ class Scoring:
             del label["context"]  # the page scores a file without one
         return figures | {"upcoming": asked, "other_model": False}
 
-    def teach(self, labels: Sequence[Label], base: str) -> None:
-        """Refit the model called `base`, and begin again if that changes the scores."""
+    def teach(self, labels: Sequence[Label]) -> None:
+        """Refit the service's model, and begin again if that changes the scores."""
         folder = self._folder / "model"
         try:
             examples = examples_of(self.with_texts(labels))
-            result = refit(examples, folder, base=base, on_text=self._stop_if_closed)
+            result = refit(
+                examples, folder, base=self._untaught.folder, on_text=self._stop_if_closed
+            )
             if result.improved or self.taught:
-                detector = Detector.load(folder if result.improved else base)
+                detector = Detector.load(folder) if result.improved else self._untaught
                 self.scores.close()
                 self._begin(detector)
             self.taught, self.lesson = result.improved, result.summary()

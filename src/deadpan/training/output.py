@@ -38,7 +38,7 @@ def working_in(output: Path) -> Iterator[Path]:
         lock.acquire()
     except Timeout as error:
         raise DeadpanError(
-            f"Another run is training in {output}. Wait, or give another -o."
+            f"Another run is writing a model in {output}. Wait, or give another -o."
         ) from error
     try:
         yield work

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deadpan.detection.detector import BUNDLED_DETECTORS
+from deadpan.detection.detector import detector_folder
 from deadpan.detection.judge import Judge
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.datasets import Example, strip_markers, text_key
@@ -70,7 +70,7 @@ def refit(
 
     `name` is what messages and the manifest call the rows. `on_text` follows each text's reading.
     """
-    folder = ModelFolder.open(base, "detector", BUNDLED_DETECTORS)
+    folder = detector_folder(base)
     if NETWORK not in folder.manifest["files"]:
         raise DeadpanError(
             f"{base} is {folder.manifest['architecture']}, and only ONNX models can be refitted. "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from deadpan.detection.detector import BUNDLED_DETECTORS
+from deadpan.detection.detector import detector_folder
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import NETWORK, ModelFolder
 from deadpan.networks.architectures import Architecture, architecture_named
@@ -67,7 +67,7 @@ class Settings:
 
     def base_folder(self) -> ModelFolder:
         """The model that fine-tuning starts from."""
-        folder = ModelFolder.open(self.base or "default", "detector", BUNDLED_DETECTORS)
+        folder = detector_folder(self.base or "default")
         if NETWORK not in folder.manifest["files"]:
             raise DeadpanError(
                 f"{self.base} is {folder.manifest['architecture']}, and only ONNX models can be "
