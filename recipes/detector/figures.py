@@ -102,7 +102,7 @@ def main(only: str = "") -> None:
     if (RUNS / "unaugmented").exists():
         detectors["no clause"] = Detector.load(RUNS / "unaugmented")
     table({name: accuracy(detector) for name, detector in detectors.items()})
-    table({name: behaviour(detectors[name]) for name in ("large", "default", "fast")})
+    table({name: behaviour(detectors[name]) for name in ("default", "fast")})
     texts = tuple(text for text, _ in rated("test"))
     pairs = zip(*(verdicts(detectors[n], texts) for n in ("default", "screened")), strict=True)
     kept = mean(bool(screened.sarcastic) for own, screened in pairs if own.sarcastic)
