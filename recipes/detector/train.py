@@ -1,4 +1,4 @@
-"""Train a bundled detector: `python -m recipes.detector.train default | fast | large [LAST_STAGE]`."""
+"""Train a detector: `python -m recipes.detector.train default | fast | large [LAST_STAGE]`."""
 
 import hashlib
 import random
