@@ -51,7 +51,7 @@ def lessons(source: str) -> list[Lesson]:
     read = {"sarc-main": _reddit, "support": _support, "support-hard": _support}
     read |= dict.fromkeys(SENTIMENT_SETS, _sentiment)
     found = read.get(source, _sarcasm)(source)
-    return [each for each in found if each.key not in held_out_texts() and forms_of(each.text)]
+    return [each for each in found if each.key not in _held_out() and forms_of(each.text)]
 
 
 @cache
@@ -59,7 +59,7 @@ def rated_customers(*rounds: int) -> list[Lesson]:
     """The customers' texts that were rated in the given rounds, in the order of their keys."""
     found = []
     for key, text, _ in customers("train"):
-        if (rated := ratings().get(key)) and rated.round in rounds and key not in held_out_texts():
+        if (rated := ratings().get(key)) and rated.round in rounds and key not in _held_out():
             found.append(Lesson(key, text, "customers", CHANCES[rated.rating], rated.sentiment))
     return list(map(with_spans, found))
 
@@ -144,8 +144,7 @@ def _contexts(source: str) -> dict[str, str]:
 
 
 @cache
-def held_out_texts() -> set[str]:
-    """The keys of the dev and test texts of every set."""
+def _held_out() -> set[str]:
     keys = {each.key for part in ("dev", "test", "reviews") for each in customers(part)}
     rated = read_csv(public_data() / "sentiment" / "vader-rated.csv")
     return keys | {short_key(row["text"]) for row in rated} | {k[:12] for k in held_out_keys()}
