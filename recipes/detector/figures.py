@@ -20,6 +20,7 @@ from deadpan.evaluation.metrics import RESAMPLES, figures
 from recipes import RUNS
 from recipes.detector import probes
 from recipes.detector.held_out import (
+    everyday_titles,
     five_star_reviews,
     held_out,
     rated,
@@ -69,6 +70,7 @@ def behaviour(detector: Detector) -> Column:
         "Five-star reviews flagged": [probes.flagged(detector, reviews)],
         "Long five-star reviews flagged": [probes.flagged(detector, long_reviews)],
         "Plain banking questions flagged": [probes.flagged(detector, questions)],
+        "Everyday forum titles flagged": [probes.flagged(detector, everyday_titles())],
         "Same verdict bare and in a letter": [probes.same_in_a_letter(detector)],
         "Twelve sincere texts joined, flagged; with a sarcastic one": probes.long_texts(detector),
         "Sentiment right: customers": [_agreement(found, meant)],
@@ -102,7 +104,7 @@ def main(only: str = "") -> None:
     if (RUNS / "unaugmented").exists():
         detectors["no clause"] = Detector.load(RUNS / "unaugmented")
     table({name: accuracy(detector) for name, detector in detectors.items()})
-    table({name: behaviour(detectors[name]) for name in ("default", "fast")})
+    table({name: behaviour(detectors[name]) for name in ("large", "default", "fast")})
     texts = tuple(text for text, _ in rated("test"))
     pairs = zip(*(verdicts(detectors[n], texts) for n in ("default", "screened")), strict=True)
     kept = mean(bool(screened.sarcastic) for own, screened in pairs if own.sarcastic)

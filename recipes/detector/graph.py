@@ -31,6 +31,9 @@ from recipes.detector.train import new_network, trained, trained_on
 
 ARC_EPOCHS, GRAPH_EPOCHS = 4, 2
 GRAPH_CUSTOMERS = 1200
+RESTRAINT = 0.25
+"""The penalty on the square of what the graph adds. The encoder has seen every sarcastic customer,
+so a free graph learns from those left that customers are sincere, and ranks the dev texts worse."""
 
 
 class Read(NamedTuple):
@@ -108,9 +111,10 @@ def train_graph(
         with torch.no_grad():
             own = network.classifier(mean(states, real))[:, 0]
         added = graph(states, heads, real, network.clause(clauses), clauses).logit
-        return binary_cross_entropy_with_logits(
+        error = binary_cross_entropy_with_logits(
             own + added, torch.tensor([r.sarcasm for r in rows])
         )
+        return error + RESTRAINT * added.square().mean()
 
     rates = {"": 3e-4} | {f"layers.{index}.gate": 1e-4 for index in range(len(graph.layers))}
     fit(graph, list(map(with_clauses, read)) * GRAPH_EPOCHS, loss, rates, RUNS / f"{name}-graph.pt")

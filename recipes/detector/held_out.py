@@ -9,6 +9,7 @@ from recipes import public_data
 from recipes.customers import customers
 from recipes.detector.labels import ratings
 from recipes.sources import read_csv, repair, source
+from recipes.tact.messages import messages
 
 
 def rated(part: str, only: str | None = None) -> list[Example]:
@@ -40,6 +41,11 @@ def five_star_reviews() -> tuple[list[str], list[str]]:
     happy = {row["text"] for row in rows if float(row["stars"]) == 5}
     texts = [each.text for each in customers("reviews") if each.text in happy]
     return texts[:1000], [text for text in texts if len(forms_of(text)) > LONGEST_PASSAGE][:300]
+
+
+def everyday_titles() -> list[str]:
+    """Titles from two forums that no model has learnt from, and where sarcasm is rare."""
+    return [m.text for m in messages("fresh") if m.source in ("CasualConversation", "Baking")]
 
 
 def rated_by_people() -> list[tuple[str, str]]:

@@ -33,11 +33,13 @@ class Marked(NamedTuple):
 @cache
 def ratings() -> dict[str, Rating]:
     """Of customers' texts, less those that are not English."""
-    return {
-        row["key"]: Rating(int(row["label"][0]), _SENTIMENTS[row["label"][1]], int(row["round"]))
-        for row in read_csv(OWN_DATA / "customer-ratings.csv")
-        if row["label"] != "x"
-    }
+    return _read_ratings("customer-ratings.csv")
+
+
+@cache
+def suspect_ratings() -> dict[str, Rating]:
+    """Of the texts, mostly chat, to which the teacher gave more than `lessons.SUSPECT`."""
+    return _read_ratings("suspect-ratings.csv")
 
 
 @cache
@@ -49,3 +51,11 @@ def marked_spans() -> dict[str, Marked]:
         spans = tuple((int(start), int(end)) for start, end in ends)
         found[row["key"]] = Marked(spans, row["reaction"] != "amused")
     return found
+
+
+def _read_ratings(name: str) -> dict[str, Rating]:
+    return {
+        row["key"]: Rating(int(row["label"][0]), _SENTIMENTS[row["label"][1]], int(row["round"]))
+        for row in read_csv(OWN_DATA / name)
+        if row["label"] != "x"
+    }

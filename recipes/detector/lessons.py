@@ -9,8 +9,9 @@ from deadpan.detection.tone import SENTIMENTS
 from deadpan.text.normalise import forms_of
 from recipes import OWN_DATA, public_data
 from recipes.customers import customers
-from recipes.detector.labels import marked_spans, ratings
+from recipes.detector.labels import marked_spans, ratings, suspect_ratings
 from recipes.sources import held_out_keys, read_csv, repair, short_key, training_rows, written_rows
+from recipes.tact.messages import LONGEST, messages
 
 CHANCES = (0.005, 0.03, 0.1, 0.22, 0.38, 0.55, 0.7, 0.82, 0.92, 0.985)  # of ratings 0 to 9
 
@@ -24,6 +25,8 @@ TRUST = {
 WITH_CONTEXT = ("figlang-reddit", "figlang-twitter", "csc")
 TRUST_WITH_CONTEXT = 0.5  # the rater saw no context, and the author had it
 SENTIMENT_SETS = ("tweeteval-sentiment", "dynasent")
+TEACHER_SCORES = OWN_DATA / "teacher-scores.csv"
+SUSPECT = 0.3  # above this the teacher is mostly wrong, so a rating stands in for its score
 
 _BRACKETS = re.compile(r"[][{}]")
 _KINDS = {
@@ -51,7 +54,7 @@ def lessons(source: str) -> list[Lesson]:
     read = {"sarc-main": _reddit, "support": _support, "support-hard": _support}
     read |= dict.fromkeys(SENTIMENT_SETS, _sentiment)
     found = read.get(source, _sarcasm)(source)
-    return [each for each in found if each.key not in _held_out() and forms_of(each.text)]
+    return [each for each in found if each.key not in scored_keys() and forms_of(each.text)]
 
 
 @cache
@@ -59,9 +62,43 @@ def rated_customers(*rounds: int) -> list[Lesson]:
     """The customers' texts that were rated in the given rounds, in the order of their keys."""
     found = []
     for key, text, _ in customers("train"):
-        if (rated := ratings().get(key)) and rated.round in rounds and key not in _held_out():
+        if (rated := ratings().get(key)) and rated.round in rounds and key not in scored_keys():
             found.append(Lesson(key, text, "customers", CHANCES[rated.rating], rated.sentiment))
     return list(map(with_spans, found))
+
+
+@cache
+def unrated() -> list[Lesson]:
+    """Short customers' and chat texts of which nothing is known, in the order of their keys."""
+    chat = (each for each in messages("train") if not each.troubled and each.source not in TRUST)
+    known = scored_keys() | ratings().keys() | _post_ratings().keys()
+    found = {
+        each.key: Lesson(each.key, each.text, "teacher")
+        for each in (*customers("train"), *chat)
+        if len(each.text) <= LONGEST and each.key not in known
+    }
+    return sorted(found.values())
+
+
+@cache
+def taught() -> list[Lesson]:
+    """Those of them that `large` has scored, and does not suspect."""
+    scores = {row["key"]: row for row in read_csv(TEACHER_SCORES)}
+    return [
+        each._replace(sarcasm=float(row["chance"]), sentiment=row["sentiment"])
+        for each in unrated()
+        if (row := scores.get(each.key)) and float(row["chance"]) <= SUSPECT
+    ]
+
+
+@cache
+def suspects() -> list[Lesson]:
+    """Those that it does suspect, as they were then rated."""
+    return [
+        Lesson(each.key, each.text, "suspects", CHANCES[rated.rating], rated.sentiment)
+        for each in unrated()
+        if (rated := suspect_ratings().get(each.key))
+    ]
 
 
 def with_spans(lesson: Lesson) -> Lesson:
@@ -144,7 +181,8 @@ def _contexts(source: str) -> dict[str, str]:
 
 
 @cache
-def _held_out() -> set[str]:
+def scored_keys() -> set[str]:
+    """The keys of every text on which a detector is measured."""
     keys = {each.key for part in ("dev", "test", "reviews") for each in customers(part)}
     rated = read_csv(public_data() / "sentiment" / "vader-rated.csv")
     return keys | {short_key(row["text"]) for row in rated} | {k[:12] for k in held_out_keys()}

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from recipes.detector.composed import after_sarcasm, composed
-from recipes.detector.lessons import TRUST, Lesson, lessons, rated_customers, with_spans
+from recipes.detector.lessons import (
+    TRUST,
+    Lesson,
+    lessons,
+    rated_customers,
+    suspects,
+    taught,
+    with_spans,
+)
 
 # Rows of each source in the first stage. Later stages go on to the rows after them.
 GENERAL = {
@@ -20,6 +28,14 @@ WIDER = {
     "figlang-twitter": 1200, "figlang-reddit": 1800, "plain-goemotions": 3000,
     "plain-banking77": 300, "plain-clinc150": 250, "happydb": 300, "isear": 150, "contrast": 1500,
     "singles": 400, "posts": 2000, "tweeteval-sentiment": 1200, "dynasent": 800, "support": 1500,
+}  # fmt: skip
+# Its third stage, from the near end of each source.
+MORE = {
+    "isarcasmeval": 5000, "ghosh": 17_000, "ptacek": 6500, "sarc-politics": 5000, "sign": 3500,
+    "figlang-twitter": 2200, "figlang-reddit": 2500, "csc": 400, "plain-goemotions": 5000,
+    "plain-banking77": 400, "plain-clinc150": 400, "happydb": 400, "isear": 200, "contrast": 2000,
+    "singles": 600, "posts": 3000, "tweeteval-sentiment": 1500, "dynasent": 1000, "support": 4500,
+    "support-hard": 1400,
 }  # fmt: skip
 _LATER_SHARE = 0.4
 _SURE = 0.915
@@ -86,15 +102,30 @@ def _polish(rng: random.Random) -> list[Lesson]:
     return _made_sure(found)
 
 
+def _taught_default(rng: random.Random) -> list[Lesson]:
+    """The teacher's texts, beside earlier ones so that nothing is forgotten."""
+    earlier = rng.sample(_final(rng), 9000) + rng.sample(_polish(rng), 2500)
+    return _made_sure(rng.sample(taught(), 5500) + suspects() + earlier)
+
+
+def _taught_fast(rng: random.Random) -> list[Lesson]:
+    return taught() + suspects() * 2 + rng.sample(_mostly_customers(rng), 40_000)
+
+
 def _wider(rng: random.Random) -> list[Lesson]:
-    """From the far end of each source. Plainly sincere posts teach little, so half are left."""
+    """From the far end of each source."""
     found = _marked_posts() + _snarky(1, 2, 3) + _plain(rng, 2500, 2, 3) + _plain(rng, 800, 1)
     for source, count in WIDER.items():
-        every = lessons(source)
-        if len(every) > count and TRUST.get(source, 1) < 1:
-            every = [each for each in every if each.sarcasm > 0.12 or rng.random() < 0.5]
-        found += every[-count:]
+        found += _thinned(source, count, rng)[-count:]
     return found
+
+
+def _thinned(source: str, wanted: int, rng: random.Random) -> list[Lesson]:
+    """Plainly sincere posts teach little, so half are left out of a source with rows to spare."""
+    every = lessons(source)
+    if len(every) <= wanted or TRUST.get(source, 1) == 1:
+        return every
+    return [each for each in every if each.sarcasm > 0.12 or rng.random() < 0.5]
 
 
 def _final_and_polish(rng: random.Random) -> list[Lesson]:
@@ -105,6 +136,22 @@ def _final_and_polish(rng: random.Random) -> list[Lesson]:
     found += _snarky(1, 2, 3) + _plain(rng, 2200, 1, 2) + _plain(rng, 2000, 3)
     calm = rng.sample(lessons("plain-clinc150"), 500) + support + hard + rated_customers(1)
     return _made_sure(_with_variations(found + after_sarcasm(calm, 800, rng), 500, rng))
+
+
+def _more(rng: random.Random) -> list[Lesson]:
+    """The rest of what people wrote, less the posts that are kept for the graph."""
+    found = _marked_posts() + _snarky(1, 2, 3) + _plain(rng, 5500, 1, 2) + _plain(rng, 3000, 3)
+    for source, count in MORE.items():
+        found += _thinned(source, count, rng)[:count]
+    kept = {each.key for each in general(3, 0.2)}
+    found = [each for each in found if each.key not in kept]
+    calm = rng.sample(lessons("plain-clinc150"), 500) + lessons("support") + rated_customers(1)
+    return _made_sure(_with_variations(found + after_sarcasm(calm, 900, rng), 700, rng))
+
+
+def _chat(rng: random.Random) -> list[Lesson]:
+    """No earlier stage has conversation, and `large` takes much of it for sarcasm."""
+    return rng.sample(suspects(), 3000) + rng.sample(_more(rng), 6000)
 
 
 def _made_sure(found: list[Lesson]) -> list[Lesson]:
@@ -128,13 +175,17 @@ STAGES = {
         "customers": Stage(_customers, 6e-5, 0.5),
         "final": Stage(_final, 4.5e-5, 0.0),
         "polish": Stage(_polish, 2e-5, 0.0),
+        "taught": Stage(_taught_default, 2.5e-5, 0.0),
     },
     "large": {
         "general": Stage(_wider, 6e-4, 0.6),
         "final": Stage(_final_and_polish, 4e-4, 0.0),
+        "more": Stage(_more, 4e-4, 0.0),
+        "chat": Stage(_chat, 1.5e-4, 0.0),
     },
     "fast": {
         "broad": Stage(_everything, 3e-4, 0.4),
         "final": Stage(_mostly_customers, 2e-4, 0.0),
+        "taught": Stage(_taught_fast, 1.5e-4, 0.0),
     },
 }
