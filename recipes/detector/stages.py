@@ -103,9 +103,10 @@ def _polish(rng: random.Random) -> list[Lesson]:
 
 
 def _taught_default(rng: random.Random) -> list[Lesson]:
-    """The teacher's texts, beside earlier ones so that nothing is forgotten."""
-    earlier = rng.sample(_final(rng), 9000) + rng.sample(_polish(rng), 2500)
-    return _made_sure(rng.sample(taught(), 5500) + suspects() + earlier)
+    """More of the teacher's texts than this, and the model ranks the dev tweets worse."""
+    return (
+        rng.sample(taught(), 2500) + rng.sample(suspects(), 1500) + rng.sample(_more(rng), 18_000)
+    )
 
 
 def _taught_fast(rng: random.Random) -> list[Lesson]:
@@ -151,7 +152,7 @@ def _more(rng: random.Random) -> list[Lesson]:
 
 def _chat(rng: random.Random) -> list[Lesson]:
     """No earlier stage has conversation, and `large` takes much of it for sarcasm."""
-    return rng.sample(suspects(), 3000) + rng.sample(_more(rng), 6000)
+    return rng.sample(suspects(), 1200) + rng.sample(_more(rng), 5000)
 
 
 def _made_sure(found: list[Lesson]) -> list[Lesson]:
