@@ -20,7 +20,7 @@ from deadpan.tables.job import Verb
 
 _CONTEXT = 120
 _IF_SLOW = {
-    "default": "--model screened is about twice as fast, and keeps nearly all of the flags.",
+    "default": "--model screened is about twice as fast, and keeps about nine flags in ten.",
     "large": "--model default is several times as fast.",
 }
 _SHADES = ("", "black on color(230)", "black on color(222)", "bold black on color(214)")
